@@ -1,0 +1,145 @@
+"""Where work runs: one map over threads or Dask, seeds per piece of work, and the memory check."""
+
+import os
+import pickle
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genesift.messages import InputError, notes_into
+
+Array = NDArray[Any]
+Shared = TypeVar("Shared")
+Piece = TypeVar("Piece")
+Answer = TypeVar("Answer")
+
+# Called with a label, the units of work done and their total.
+progress: ContextVar[Callable[[str, int, int], None]] = ContextVar("progress", default=lambda *_: None)
+
+
+@dataclass(frozen=True)
+class _Workers:
+    threads: ThreadPoolExecutor | None = None
+    client: Any = None
+
+
+_SERIAL = _Workers()
+_workers: ContextVar[_Workers] = ContextVar("workers", default=_SERIAL)
+
+
+def available_threads() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def workers(threads: int | None = None, scheduler: Any = None) -> Iterator[None]:
+    """Run every enclosed `spread` on threads, or on a Dask client or scheduler address."""
+    with ExitStack() as stack:
+        # Threaded BLAS would fight our own threads, and its sums depend on their number.
+        stack.enter_context(_blas().limit(limits=1))
+        count = threads or available_threads()
+        pool = ThreadPoolExecutor(count) if count > 1 else None
+        if pool:
+            stack.callback(pool.shutdown, cancel_futures=True)
+        client = stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
+        stack.callback(_workers.reset, _workers.set(_Workers(pool, client)))
+        yield
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask. In the genesift folder, run: pip install '.[dask]'") from None
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None
+
+
+def spread(
+    function: Callable[[Shared, Piece], Answer], shared: Shared, pieces: Sequence[Piece], label: str = ""
+) -> list[Answer]:
+    """Return `function(shared, piece)` for each piece, in order. A nested call runs serially."""
+    where, tell = _workers.get(), progress.get()
+    answers = []
+    with ExitStack() as stack:
+        if where.client is not None and len(pieces) > 1:
+            results = stack.enter_context(_on_cluster(where.client, function, shared, pieces))
+        else:
+            each = where.threads.map if where.threads and len(pieces) > 1 else map
+            results = each(partial(_alone, function, shared), pieces)
+        if label and pieces:
+            tell(label, 0, len(pieces))
+        for answer in results:
+            answers.append(answer)
+            if label:
+                tell(label, len(answers), len(pieces))
+    return answers
+
+
+def _alone(function: Callable[[Shared, Piece], Answer], shared: Shared, piece: Piece) -> Answer:
+    serial, silent = _workers.set(_SERIAL), progress.set(lambda *_: None)
+    try:
+        with notes_into(None):
+            return function(shared, piece)
+    finally:
+        _workers.reset(serial)
+        progress.reset(silent)
+
+
+def _remote(function: Callable[[Shared, Piece], Answer], shared: Shared, piece: bytes) -> Answer:
+    _blas().limit(limits=1)
+    return _alone(function, shared, pickle.loads(piece))
+
+
+@contextmanager
+def _on_cluster(client: Any, function: Callable[..., Any], shared: object, pieces: Sequence[object]) -> Iterator[Any]:
+    # As a task, unlike scattered data, the shared input is rebuilt when the workers that held it die.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        held = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+    futures = [client.submit(_remote, function, held, pickle.dumps(piece), pure=False) for piece in pieces]
+    try:
+        yield (future.result() for future in futures)
+    finally:
+        client.cancel([held, *futures])
+
+
+def slices(total: int, size: int) -> list[slice]:
+    """Pieces of a fixed size, so that results cannot depend on the number of workers."""
+    size = max(1, size)
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def generator(seed: int, *piece: int) -> np.random.Generator:
+    """The random stream that belongs to one piece of work."""
+    return np.random.default_rng([seed, *piece])
+
+
+def require_memory(size: float, work: str, fix: str) -> None:
+    """Refuse work that is foreseen to need more bytes than the machine, or this process, may have."""
+    if size < 2**28:
+        return
+    import psutil
+
+    limit = psutil.virtual_memory().total
+    if hasattr(psutil, "RLIMIT_AS") and (cap := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        limit = min(limit, cap)
+    if size > limit:
+        raise InputError(f"{work} needs about {size / 1e9:,.1f} GB of memory, and there are {limit / 1e9:.1f}. {fix}")

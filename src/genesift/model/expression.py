@@ -1,0 +1,82 @@
+"""Measurements on genes: a matrix, or one score per gene."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from genesift.compute import Array
+
+Scale = Literal["counts", "linear", "log"]
+
+
+def texts(values: Any) -> Array:
+    return np.array(list(values), dtype=object)
+
+
+def positions(wanted: Array, among: Array) -> Array:
+    """The place of each wanted label among unique labels, or -1."""
+    return pd.Index(among, dtype=object).get_indexer(pd.Index(wanted, dtype=object))
+
+
+@dataclass(frozen=True, eq=False)
+class Genes:
+    ids: Array  # as the user gave them
+    symbols: Array  # empty where unknown
+    labels: Array  # unique: the symbol where one row has the best claim to it, else the id
+
+    @classmethod
+    def plain(cls, ids: Any) -> Self:
+        ids = texts(ids)
+        return cls(ids, np.full(len(ids), "", dtype=object), ids)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.ids[rows], self.symbols[rows], self.labels[rows])
+
+    def frame(self, **columns: Any) -> pd.DataFrame:
+        return pd.DataFrame({"gene": self.ids, "symbol": self.symbols, **columns})
+
+
+@dataclass(frozen=True, eq=False)
+class Expression:
+    values: Array  # genes x samples
+    genes: Genes
+    samples: Array
+    scale: Scale
+    lengths: Array | None = None
+
+    def take_genes(self, rows: Array) -> Self:
+        lengths = None if self.lengths is None else self.lengths[rows]
+        return replace(self, values=self.values[rows], genes=self.genes.take(rows), lengths=lengths)
+
+    def take_samples(self, names: Array) -> Self:
+        if np.array_equal(names, self.samples):
+            return self
+        return replace(self, values=self.values.take(positions(names, self.samples), axis=1), samples=names)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Finite scores in falling order."""
+
+    genes: Genes
+    score: Array
+    log2fc: Array | None = None
+    pvalue: Array | None = None
+    padj: Array | None = None
+
+    @classmethod
+    def sorted(cls, genes: Genes, score: Array, **columns: Array | None) -> Self:
+        # Row order must not break ties, nor may the alphabet, which keeps gene families together.
+        order = np.lexsort((pd.util.hash_array(genes.labels, categorize=False), -score))
+        taken = {name: None if column is None else column[order] for name, column in columns.items()}
+        return cls(genes.take(order), score[order], **taken)
+
+    @property
+    def change(self) -> Array:
+        """Log2 fold changes, or the score where there are none."""
+        return self.score if self.log2fc is None else self.log2fc

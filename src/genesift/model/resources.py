@@ -1,0 +1,153 @@
+"""Prior knowledge: gene sets, networks and miRNA targets.
+
+Each holds a vocabulary of gene names and refers to genes by their place in it, so that translating
+ids touches every name once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genesift.compute import Array
+from genesift.messages import InputError, counted, note
+from genesift.model.expression import positions, texts
+
+
+def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:
+    """A matrix that is true for the given pairs, with sorted rows. Pairs that hold -1 are left out."""
+    keep = (rows >= 0) & (columns >= 0)
+    pairs = rows[keep].astype(np.int32), columns[keep].astype(np.int32)
+    return sparse.csr_array((np.ones(len(pairs[0]), dtype=bool), pairs), shape=shape)
+
+
+@dataclass(frozen=True, eq=False)
+class GeneSets:
+    ids: Array
+    names: Array
+    sources: Array  # the collection or ontology of each set
+    genes: Array
+    members: sparse.csr_array  # sets x genes
+
+    @classmethod
+    def from_lists(cls, ids: Sequence[str], names: Sequence[str], lists: Sequence[Sequence[str]], source: str) -> Self:
+        codes, genes = pd.factorize(texts(chain.from_iterable(lists)))
+        rows = np.repeat(np.arange(len(ids)), [len(members) for members in lists])
+        sources = np.full(len(ids), source, dtype=object)
+        return cls(texts(ids), texts(names), sources, genes, incidence(rows, codes, (len(ids), len(genes))))
+
+    @classmethod
+    def stacked(cls, collections: Sequence[Self]) -> Self:
+        """Join collections that have one vocabulary."""
+        if len(collections) == 1:
+            return collections[0]
+        ids, names, sources = (
+            np.concatenate([getattr(c, f) for c in collections]) for f in ("ids", "names", "sources")
+        )
+        return cls(ids, names, sources, collections[0].genes, sparse.vstack([c.members for c in collections], "csr"))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.members.indptr)
+
+    def of(self, row: int) -> Array:
+        return self.members.indices[self.members.indptr[row] : self.members.indptr[row + 1]]
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.ids[rows], self.names[rows], self.sources[rows], self.genes, self.members[rows])
+
+    def on(self, genes: Array, places: Array | None = None) -> Self:
+        """The sets over another vocabulary. `places` gives each present gene's place there, or -1."""
+        if places is None:
+            if genes is self.genes:
+                return self
+            places = positions(self.genes, genes)
+        moved = places.astype(np.int32)[self.members.indices]
+        kept = np.flatnonzero(moved >= 0)
+        starts = np.searchsorted(kept, self.members.indptr).astype(np.int32)
+        members = sparse.csr_array((np.ones(len(kept), dtype=bool), moved[kept], starts), (len(self), len(genes)))
+        members = members.tocsc().tocsr()  # sorts every row in linear time
+        members.sum_duplicates()
+        return replace(self, genes=genes, members=members)
+
+    def sized(self, genes: Array, least: int, most: int | None) -> Self:
+        """The sets that have a testable number of these genes."""
+        sets = self.on(genes)
+        keep = (sets.sizes >= least) & (sets.sizes <= min(most or len(genes), len(genes) - 1))
+        limits = f"{least} to {most:,}" if most else f"at least {least}"
+        if not keep.any():
+            raise InputError(
+                f"No gene set has {limits} genes in common with the data (the largest overlap is "
+                f"{sets.sizes.max(initial=0)}). Check that both are of one species, or change --min-size or --max-size."
+            )
+        if not keep.all():
+            note(
+                f"{counted((~keep).sum(), 'set')} of {len(sets):,} left untested for not having {limits} of the genes."
+            )
+        return sets if keep.all() else sets.take(np.flatnonzero(keep))
+
+    def frame(self, **columns: object) -> pd.DataFrame:
+        return pd.DataFrame({"set": self.ids, "name": self.names, "size": self.sizes.astype(np.int64), **columns})
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    genes: Array
+    source: Array
+    target: Array
+    sign: Array  # 1 activates, -1 inhibits, 0 has no direction
+    regulatory: Array  # false for arrows that only say "catalyses" or the like
+
+    def on(self, genes: Array, places: Array | None = None) -> Self:
+        """The edges among other genes, without loops."""
+        places = (positions(self.genes, genes) if places is None else places).astype(np.int32)
+        source, target = places[self.source], places[self.target]
+        keep = (source >= 0) & (target >= 0) & (source != target)
+        return type(self)(genes, source[keep], target[keep], self.sign[keep], self.regulatory[keep])
+
+    @property
+    def signed(self) -> bool:
+        return bool(self.sign.any())
+
+    @cached_property
+    def neighbours(self) -> sparse.csr_array:
+        edges = incidence(self.source, self.target, (len(self.genes), len(self.genes)))
+        return (edges + edges.T).tocsr()
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    mirnas: Array
+    genes: Array
+    weights: sparse.csr_array  # miRNAs x genes, positive for a target
+
+    def on(self, genes: Array, places: Array | None = None) -> Self:
+        places = positions(self.genes, genes) if places is None else places
+        pairs = self.weights.tocoo()
+        return self.from_pairs(self.mirnas, genes, pairs.row, places[pairs.col], pairs.data)
+
+    @classmethod
+    def from_pairs(cls, mirnas: Array, genes: Array, rows: Array, columns: Array, weights: Array) -> Self:
+        """A pair that is listed twice keeps its larger weight. Pairs that hold -1 are left out."""
+        valid = np.flatnonzero((rows >= 0) & (columns >= 0))
+        valid = valid[np.argsort(-weights[valid], kind="stable")]
+        kept = valid[np.unique(rows[valid].astype(np.int64) * len(genes) + columns[valid], return_index=True)[1]]
+        matrix = sparse.csr_array((weights[kept], (rows[kept], columns[kept])), shape=(len(mirnas), len(genes)))
+        return cls(mirnas, genes, matrix)
+
+    def unweighted(self) -> Self:
+        return replace(self, weights=self.weights.astype(bool).astype(float))
+
+    @cached_property
+    def families(self) -> Array:
+        """One code for the miRNAs that have the same targets, or -1 for those with none."""
+        rows = np.split(self.weights.indices, self.weights.indptr[1:-1])
+        return pd.factorize(texts(row.tobytes() or None for row in rows))[0]
