@@ -1,0 +1,148 @@
+"""A result folder: one run at a time, files that appear whole, and finished steps kept for reuse."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from genesift.io.cache import digest, file_digest, whole_file
+from genesift.io.results import RECORD, Writer, read_outcome, write_json
+from genesift.messages import InputError, listing
+from genesift.model import Outcome
+
+STATE = ".genesift"
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): file_digest(path) for path in files}
+
+
+def _load(path: Path) -> Any:
+    with suppress(OSError, ValueError):
+        content = json.loads(path.read_text("utf-8"))
+        return content if isinstance(content, dict) else {}
+    return {}
+
+
+@contextmanager
+def opened(path: Path) -> Iterator["Folder"]:
+    from filelock import FileLock, Timeout
+
+    existed = path.exists()
+    try:
+        (path / STATE).mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path / STATE / "lock")
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"{path}: another run is writing here. Wait for it, or choose another --out.") from None
+    except OSError as error:
+        raise InputError(f"{path}: results cannot be written here ({error.strerror}). Choose another --out.") from None
+    try:
+        yield Folder(path)
+    finally:
+        shutil.rmtree(path / STATE / "staging", ignore_errors=True)
+        unused = not existed and not any((path / STATE).glob("steps/*")) and not (path / RECORD).exists()
+        lock.release()
+        with suppress(OSError):
+            if unused:
+                (path / STATE / "lock").unlink(missing_ok=True)
+                (path / STATE).rmdir()
+                path.rmdir()
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path, self.writer = path, Writer()
+        self._steps, self._journal = path / STATE / "steps", path / STATE / "written.json"
+        self._steps_used: set[Path] = set()
+
+    def stored_step(
+        self, name: str, still_holds: Callable[[dict[str, Any]], bool]
+    ) -> tuple[Outcome, dict[str, Any]] | None:
+        for folder in sorted(self._steps.glob(f"{name}-*")):
+            record = _load(folder / "step.json")
+            if record and still_holds(record) and record["files"].items() <= _hashes(folder).items():
+                outcome = read_outcome(folder, record)
+                self._keep(folder, outcome)
+                return outcome, record
+        return None
+
+    def store_step(self, name: str, outcome: Outcome, record: dict[str, Any]) -> None:
+        folder = self._steps / f"{name}-{digest(record['depends'])[:16]}"
+        shutil.rmtree(folder, ignore_errors=True)
+        record = record | self.writer.outcome(folder, outcome)
+        record["files"] = _hashes(folder)
+        with whole_file(folder / "step.json") as temporary:  # written last: it marks the step as finished
+            write_json(temporary, record)
+        self._keep(folder, outcome)
+
+    def _keep(self, folder: Path, outcome: Outcome) -> None:
+        self._steps_used.add(folder)
+        self.writer.remember(folder, outcome)
+
+    def drop_unused_steps(self) -> None:
+        for folder in set(self._steps.glob("*")) - self._steps_used:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def written(self) -> dict[str, list[str]]:
+        """The files here that genesift wrote, with every content that it may have given each."""
+        known = {name: list(hashes) for name, hashes in _load(self._journal).items()}
+        record = _load(self.path / RECORD)
+        if record.get("product") == "genesift":  # also in a folder that was copied without its hidden state
+            for name, content in (record.get("files", {}) | {RECORD: file_digest(self.path / RECORD)}).items():
+                known.setdefault(name, []).append(content)
+        root = self.path.resolve()
+        return {name: hashes for name, hashes in known.items() if (root / name).resolve().is_relative_to(root)}
+
+    def require_replaceable(self, names: Iterable[str], spare: Collection[str] = ()) -> None:
+        """Refuse to lose a file that genesift did not write, or that was edited since. `spare` may be lost."""
+        written = self.written()
+        paths = {name: self.path / name for name in {*names, *written} - set(spare)}
+        foreign = [
+            n
+            for n, path in paths.items()
+            if path.exists() and (not path.is_file() or file_digest(path) not in written.get(n, ()))
+        ]
+        foreign += [n for n, path in paths.items() if path.parent.exists() and not path.parent.is_dir()]
+        if foreign:
+            raise InputError(
+                f"{self.path}: genesift did not write {listing(sorted(foreign))}, or it was edited since, and a run "
+                "would replace it. Move it away, or choose another --out."
+            )
+
+    def publish(self, write: Callable[[Path], None], spare: Collection[str] = ()) -> None:
+        """Let `write` fill a scratch folder, then swap its files for those of the earlier run.
+
+        All the old files go before any new one comes, and run.json goes first and comes last. However the
+        process ends, the folder holds whole files of a single run.
+        """
+        staging = self.path / STATE / "staging"
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir()
+        write(staging)
+        files = {name: content for name, content in _hashes(staging).items() if name != RECORD}
+        write_json(staging / RECORD, _load(staging / RECORD) | {"files": files})
+        files[RECORD] = file_digest(staging / RECORD)
+        self.require_replaceable(files, spare)
+        for name in files:
+            with (staging / name).open("r+b") as file:
+                os.fsync(file.fileno())
+        old = self.written()
+        self._note_written({name: [*old.get(name, []), *filter(None, [files.get(name)])] for name in old | files})
+        for name in sorted(old.keys() - set(spare), key=lambda name: name != RECORD):
+            (self.path / name).unlink(missing_ok=True)
+        for parent in sorted({parent for name in old for parent in Path(name).parents[:-1]}, reverse=True):
+            with suppress(OSError):
+                (self.path / parent).rmdir()
+        for name in files:
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (staging / name).replace(self.path / name)
+        self._note_written({name: [content] for name, content in files.items()})
+
+    def _note_written(self, files: dict[str, list[str]]) -> None:
+        with whole_file(self._journal) as temporary:
+            write_json(temporary, files)

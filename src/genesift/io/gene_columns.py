@@ -1,0 +1,61 @@
+"""Which column of a table names its genes."""
+
+import re
+
+import numpy as np
+
+from genesift.compute import Array
+from genesift.io.table import Column, Table
+
+SYMBOL_KEYS = (
+    *("symbol", "genesymbol", "hgncsymbol", "mgisymbol", "externalgenename", "genename", "identifier"),
+    *("symbols", "genesymbols", "approvedsymbol", "genenames"),
+)
+ENTREZ_KEYS = ("entrez", "entrezid", "entrezgene", "entrezgeneid", "ncbigeneid")
+ID_KEYS = (
+    *("gene", "geneid", "genes", "ensembl", "ensemblid", "ensemblgeneid", "ensgene", "mirna", "mirnaid", "names"),
+    *("id", "idref", "probe", "probeid", "probeset", "probesetid", "feature", "featureid", "name", "rownames"),
+)
+GENE_KEYS = (*ID_KEYS, *SYMBOL_KEYS, *ENTREZ_KEYS)
+_PROBE = re.compile(r".*_(at|st)|ILMN_\d+|A_\d+_P\d+")
+NO_NAME = {"", "NA", "N/A", "#N/A", "na", "nan", "NaN", "---", "-", "?", "NULL", "null"}
+
+
+def _counts_rows(table: Table, column: Column) -> bool:
+    """Whether this is the row number that R and pandas write, perhaps since sorted."""
+    cells = table.sample(column)
+    named = column.key not in {"", "index", "unnamed0", "x", "no", "rank", "row"}
+    if named or len(table.columns) < 3 or not all(cell.isdecimal() for cell in cells):
+        return False
+    return not table.columns[1].numeric or table.columns[1].key in GENE_KEYS
+
+
+def id_column(table: Table) -> Column:
+    first = table.columns[0]
+    words = [column for column in table.columns if not column.numeric and table.sample(column)]
+    named = table.find(*GENE_KEYS)
+    if _counts_rows(table, first):
+        return table.columns[1] if named is None else named
+    if first.key in GENE_KEYS or (first in words and not first.name):
+        return first
+    if first.numeric and not first.name and all(re.fullmatch(r"\d+(\.0)?", cell) for cell in table.sample(first)):
+        return first
+    return named or (words[0] if words else first)
+
+
+def gene_ids(table: Table, column: Column, *, keep_probes: bool = False) -> tuple[Array, Array]:
+    """Ids, and the table's own symbols or empty text. Probes give way to their symbols."""
+    ids = blanked(table.text(column))
+    beside = table.find(*SYMBOL_KEYS)
+    if beside is None or beside == column:
+        return ids, np.full(len(ids), "", dtype=object)
+    symbols = blanked(table.text(beside))
+    cells = table.sample(column)
+    by_name = column.key.startswith(("probe", "idref")) or (column.key == "id" and all(map(str.isdecimal, cells)))
+    if not keep_probes and (by_name or 2 * sum(bool(_PROBE.fullmatch(cell)) for cell in cells) > len(cells)):
+        return symbols, np.full(len(ids), "", dtype=object)
+    return ids, symbols
+
+
+def blanked(names: Array) -> Array:
+    return np.array(["" if name in NO_NAME else name for name in names], dtype=object)

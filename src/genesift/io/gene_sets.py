@@ -1,0 +1,204 @@
+"""Gene sets: GMT, tables of pairs or columns, Reactome's mappings, and KEGG's lists."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genesift.io import brite, layout, ontology
+from genesift.io.gene_columns import GENE_KEYS, SYMBOL_KEYS, blanked
+from genesift.io.gene_tables import has_value, rows_where
+from genesift.io.source import Text, is_path, stem
+from genesift.io.table import MAX_PAIRS, Table, read_table
+from genesift.messages import InputError, counted, listing, note
+from genesift.model import GeneSets
+from genesift.model.expression import texts
+from genesift.model.resources import incidence
+
+MAX_SETS = 500_000
+SET_KEYS = ("set", "geneset", "term", "termid", "pathway", "pathwayid", "gsname", "setid", "source", "category", "ont")
+NAME_KEYS = ("setname", "termname", "pathwayname", "description", "name")
+_KEGG_PATHWAY = r"(path:)?[a-z]{2,4}\d{5}"
+_SIGNATURES = {
+    "obo": r"format-version:|\[Term\]",
+    "gaf": r"!gaf-version|([^\t]*\t){4}GO:\d{7}\t[^\t]*\t[A-Z]{2,3}\t",
+    "gene2go": r"#tax_id\tGeneID\tGO_ID",
+    "keg": r"\+[A-E]\t|A(\d{5} |<b>)",
+    "json": r"\s*\{",
+    "kegg links": rf"{_KEGG_PATHWAY}\t[a-z]{{2,4}}:\S+$|[a-z]{{2,4}}:\S+\t{_KEGG_PATHWAY}$",
+    "kegg names": rf"{_KEGG_PATHWAY}\t[^\t]* - [^\t]*\)$",
+    "reactome": r"[^\t]+\tR-[A-Z]{3}-\d+\thttp",
+    "reactome index": r"R-[A-Z]{3}-\d+\t(R-[A-Z]{3}-\d+|[^\t]+\t[A-Z][a-z]+ [a-z]+)$",
+}
+
+
+def _kind(text: Text) -> str:
+    first = next((line for line in text.head(2000, 5) if line.strip()), "")
+    return next((kind for kind, pattern in _SIGNATURES.items() if re.match(pattern, first)), "other")
+
+
+def read_sets(
+    sources: Sequence[Any], *, species: str, taxon: str, skip_categories: Sequence[str], default_ontology: Any
+) -> list[GeneSets]:
+    """A collection for each source that holds sets. An OBO file or KEGG's pathway list serves the others.
+
+    `species` is a Latin name and `taxon` its number, for files that mix species.
+    """
+    opened = [(source, "memory") if not is_path(source) else (t := Text.open(source), _kind(t)) for source in sources]
+    helpers = {kind: text for text, kind in opened if kind in {"obo", "kegg names"}}
+    collections = []
+    for text, kind in opened:
+        if kind in {"gaf", "gene2go"}:
+            terms = ontology.read_obo(helpers["obo"]) if "obo" in helpers else default_ontology()
+            collections.append(ontology.annotated_sets(text, kind, terms, taxon))
+        elif kind in {"keg", "json"}:
+            collections.append(brite.read_tree(text, kind, skip_categories))
+        elif kind == "kegg links":
+            collections.append(_kegg_links(text, helpers.get("kegg names")))
+        elif kind == "reactome":
+            collections.append(_reactome(text, species))
+        elif kind == "reactome index":
+            raise InputError(f"{text.path}: this lists pathways without genes. Use ReactomePathways.gmt instead.")
+        elif kind not in helpers:
+            collections.append(_from_memory(text) if kind == "memory" else _from_text(text))
+    if not collections:
+        raise InputError(
+            f"{opened[0][0].path}: this names sets but no genes. Add their annotations with a further --sets."
+        )
+    if sum(map(len, collections)) > MAX_SETS:
+        raise InputError(f"--sets: over the limit of {MAX_SETS:,} sets. Use fewer.")
+    return collections
+
+
+def _from_memory(source: Any) -> GeneSets:
+    if isinstance(source, GeneSets):
+        return source
+    if isinstance(source, Mapping):
+        ids = [str(name) for name in source]
+        if any(isinstance(members, str) for members in source.values()):
+            raise InputError("sets: each value of the dictionary must be a list of genes, not one string.")
+        sets = GeneSets.from_lists(ids, ids, list(source.values()), "given sets")
+        return replace(sets, genes=texts(str(gene).strip() for gene in sets.genes))
+    return _from_table(read_table(source, name="the gene sets", max_rows=MAX_PAIRS), "given sets")
+
+
+def _from_text(text: Text) -> GeneSets:
+    head = [line for line in text.head(2**16) if line.strip(layout.INVISIBLE + ",;") and not line.startswith("#")]
+    if not head:
+        raise InputError(f"{text.path}: the file is empty.")
+    separator = max("\t,;", key=lambda mark: sum(mark in line for line in head))
+    rows = [layout.split(line, separator) for line in head[:200]]
+    headed = any(
+        {*map(layout.key, row)} & {*SET_KEYS} and {*map(layout.key, row)} & {*GENE_KEYS}
+        for row in rows[:5]
+        if len(row) < 30
+    )
+    firsts = [row[0] for row in rows]
+    in_pairs = np.median([layout.filled_width(row) for row in rows]) <= 2 or 2 * len(set(firsts)) < len(firsts)
+    if ".gmx" in text.path.suffixes:
+        columns = zip(*(layout.split(line, separator) + [""] * len(rows[0]) for line in text.read().splitlines()))
+        return _from_rows([list(column) for column in columns], text)
+    if headed or in_pairs:
+        if text.lines > MAX_PAIRS:
+            raise InputError(f"{text.path}: over the limit of {MAX_PAIRS:,} rows. Use fewer sets.")
+        return _from_table(read_table(text, {*SET_KEYS, *GENE_KEYS}), stem(text.path))
+    if text.lines > MAX_SETS + 1000:
+        raise InputError(f"{text.path}: over the limit of {MAX_SETS:,} sets. Use fewer.")
+    lines = [line for line in text.read().split("\n") if not line.startswith("#")]
+    return _from_rows([layout.split(line, separator) if '"' in line else line.split(separator) for line in lines], text)
+
+
+def _id_and_name(first: str, second: str) -> tuple[str, str]:
+    """The second field of a GMT line is a name only where the first is a bare id."""
+    if "%" in first:  # WikiPathways and EnrichmentMap
+        return first, first.split("%")[0]
+    bare = re.fullmatch(r"[A-Za-z-]*[:_-]?\d{3,}", first) and re.search(r"[A-Za-z]{3}", second)
+    return first, second if bare and not second.startswith("http") else first
+
+
+def _from_rows(rows: list[list[str]], text: Text) -> GeneSets:
+    rows = [row for row in rows if len(row) > 2 and layout.unquote(row[0])]
+    if not rows:
+        raise InputError(f"{text.path}: no line has a set name, a description and genes, separated by tabs.")
+    ids, names = zip(*(_id_and_name(layout.unquote(row[0]), layout.unquote(row[1])) for row in rows))
+    sets = GeneSets.from_lists(ids, names, [row[2:] for row in rows], stem(text.path))
+    # Enrichr's libraries write a weight behind each gene.
+    return _trimmed(sets, texts(re.sub(r",[\d.]+$", "", layout.unquote(gene)) for gene in sets.genes))
+
+
+def _trimmed(sets: GeneSets, genes: Any) -> GeneSets:
+    if all(genes) and np.array_equal(genes, sets.genes):
+        return sets
+    places, unique = pd.factorize(np.where(genes == "", None, genes))
+    return sets.on(unique, places)
+
+
+def from_pairs(ids: Any, genes: Any, names: Mapping[str, str], source: str) -> GeneSets:
+    rows, unique = pd.factorize(np.where(ids == "", None, ids))
+    columns, vocabulary = pd.factorize(np.where(genes == "", None, genes))
+    members = incidence(rows, columns, (len(unique), len(vocabulary)))
+    titles = texts(names.get(name) or name for name in unique)
+    return GeneSets(unique, titles, np.full(len(unique), source, dtype=object), vocabulary, members)
+
+
+def _from_table(table: Table, source: str) -> GeneSets:
+    if len(table.columns) < 2:
+        raise table.error("gene sets come as a GMT file, or as a table with the columns set and gene.")
+    gene_keys = [key for key in (*SYMBOL_KEYS, *GENE_KEYS, "target") if key not in {"name", "id"}]
+    genes = table.find(*gene_keys)
+    sets = table.find(*SET_KEYS) or next(column for column in table.columns if column != genes)
+    genes = genes or next(column for column in table.columns if column != sets)
+    ids, members = table.text(sets), blanked(table.text(genes))
+    name = table.find(*NAME_KEYS)
+    names = dict(zip(ids, table.text(name))) if name else {}
+    if len(set(ids)) == len(ids):  # a row per set, with its genes in one cell
+        lists = [re.split(r"\s*[,;|/ ]\s*", cell) for cell in members]
+        ids, members = np.repeat(ids, list(map(len, lists))), texts(gene for cell in lists for gene in cell)
+    return from_pairs(ids, members, names, source)
+
+
+def _kegg_links(links: Text, names: Text | None) -> GeneSets:
+    pairs = [
+        sorted(line.split(), key=lambda cell: not re.fullmatch(_KEGG_PATHWAY, cell))
+        for line in links.read().split("\n")
+    ]
+    pairs = [pair for pair in pairs if len(pair) == 2]
+    listed = [line.removeprefix("path:").partition("\t") for line in (names.read().split("\n") if names else [])]
+    titles = {pathway: title.rsplit(" - ", 1)[0] for pathway, _, title in listed}
+    pathways = texts(pathway.removeprefix("path:") for pathway, _ in pairs)
+    return from_pairs(pathways, texts(gene.split(":")[-1] for _, gene in pairs), titles, "KEGG")
+
+
+def _reactome(text: Text, species: str) -> GeneSets:
+    table = read_table(text, separator="\t")
+    if len(table.columns) < 6:
+        raise table.error("Reactome's mapping files have six columns. Download it again.")
+    columns = [table.columns[place] for place in (0, 1, 3, 5)]
+    rows = rows_where(table, columns, lambda part: has_value(part, columns[3], {species}))
+    if rows.empty:
+        raise table.error(f"it has no pathways of {species}. Check --species.")
+    return from_pairs(rows[1].to_numpy(), rows[0].to_numpy(), dict(zip(rows[1], rows[2])), "Reactome")
+
+
+def with_unique_ids(sets: GeneSets) -> GeneSets:
+    """Drop exact repeats of a set, and number different sets that share a name."""
+    if len(set(sets.ids)) == len(sets):
+        return sets
+    contents = pd.Series([(name, sets.of(row).tobytes()) for row, name in enumerate(sets.ids)])
+    if (repeats := contents.duplicated().to_numpy()).any():
+        note(f"{counted(repeats.sum(), 'set')} listed twice, with the same genes, counted once.")
+        sets = sets.take(np.flatnonzero(~repeats))
+    ids, names, taken, seen = sets.ids.copy(), sets.names.copy(), set(sets.ids), Counter[str]()
+    for row, name in enumerate(sets.ids):
+        seen[name] += 1
+        while seen[name] > 1 and ids[row] in taken:
+            ids[row], names[row] = f"{name} ({seen[name]})", f"{sets.names[row]} ({seen[name]})"
+            seen[name] += ids[row] in taken
+        taken.add(ids[row])
+    if renamed := list(ids[ids != sets.ids]):
+        note(f"Different sets have the same name; the later ones were renamed: {listing(renamed)}.")
+    return replace(sets, ids=ids, names=names)

@@ -1,0 +1,115 @@
+"""Tables that describe genes: NCBI and HGNC names, orthologs, probe and transcript maps, lengths."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genesift.compute import Array
+from genesift.io.gene_columns import ENTREZ_KEYS, GENE_KEYS, SYMBOL_KEYS, blanked, id_column
+from genesift.io.matrix import LENGTH_KEYS
+from genesift.io.table import MAX_PAIRS, Column, Table, read_table
+
+TRANSCRIPT_KEYS = ("tx", "txname", "txid", "transcript", "transcriptid", "targetid", "ensembltranscriptid", "refseq")
+
+
+def column_text(table: Table, *keys: str) -> Array:
+    column = table.find(*keys)
+    return blanked(table.text(column)) if column else np.full(len(table.frame), "", dtype=object)
+
+
+def rows_where(table: Table, columns: list[Column], test: Any) -> pd.DataFrame:
+    """These columns as text, numbered from 0, in the rows for which `test(part)` is true."""
+    parts = []
+    for part in table.chunks([*columns, *table.columns[:1]]):
+        keep = test(part)
+        coded = map(part.codes, columns)
+        parts.append(pd.DataFrame({n: values[codes[keep]] for n, (codes, values) in enumerate(coded)}, dtype=object))
+    return pd.concat(parts, ignore_index=True)
+
+
+def has_value(table: Table, column: Column, wanted: Any) -> Array:
+    codes, values = table.codes(column)
+    return np.array([value in wanted for value in values], dtype=bool)[codes]
+
+
+def read_gene_info(source: Any) -> tuple[pd.DataFrame, str]:
+    """Columns symbol, entrez, other_ids, previous and aliases (lists joined by `|`), and the taxon."""
+    table = read_table(source, {"taxid", "geneid", "hgncid", "symbol"}, name="the gene table")
+    table.need("gene symbols", "symbol", "approvedsymbol")
+    cross = pd.Series(
+        column_text(table, "dbxrefs") + "|" + column_text(table, "ensemblgeneid", "ensembl"), dtype=object
+    )
+    locus = column_text(table, "locustag")
+    frame = pd.DataFrame(
+        {
+            "symbol": column_text(table, "symbol", "approvedsymbol"),
+            "entrez": column_text(table, *ENTREZ_KEYS, "geneid"),
+            "other_ids": cross.str.findall(r"ENS[A-Z]*G\d+|WBGene\d+|FBgn\d+").str.join("|") + "|" + locus,
+            "previous": column_text(table, "prevsymbol", "previoussymbols"),
+            "aliases": column_text(table, "synonyms", "aliassymbol", "aliassymbols"),
+        },
+        dtype=object,
+    )
+    taxon = table.find("taxid")
+    return frame[frame["symbol"].ne("") & frame["symbol"].ne("NEWENTRY")], table.sample(taxon)[0] if taxon else "9606"
+
+
+def read_orthologs(source: Any, taxon: str) -> pd.DataFrame:
+    """Pairs of ids in the columns `human` and `other`."""
+    known = {"humansymbol", "human", "taxid", "dbclasskey", "mouse"}
+    table = read_table(source, known, name="the ortholog table", max_rows=MAX_PAIRS)
+    if group := table.find("dbclasskey", "homologeneid"):  # MGI
+        taxa, symbols = table.need("species", "ncbitaxonid"), table.need("symbols", "symbol")
+        rows = pd.DataFrame({"group": table.text(group), "taxon": table.text(taxa), "gene": table.text(symbols)})
+        pairs = rows[rows["taxon"] == "9606"].merge(rows[rows["taxon"] != "9606"], on="group")
+        human, other = pairs["gene_x"].to_numpy(), pairs["gene_y"].to_numpy()
+    elif table.find("othertaxid"):  # NCBI lists a pair one way round only
+        columns = [table.need(key, key) for key in ("taxid", "geneid", "othertaxid", "othergeneid")]
+        both = {"9606", taxon}
+        rows = rows_where(table, columns, lambda p: has_value(p, columns[0], both) & has_value(p, columns[2], both))
+        human, other = np.where(rows[0] == "9606", [rows[1], rows[3]], [rows[3], rows[1]])
+    else:
+        words = [column for column in table.columns if not column.numeric]
+        if len(words) < 2:
+            raise table.error("an ortholog table needs two columns of symbols: human, and the other species.")
+        capitals = max(words[:2], key=lambda column: sum(map(str.isupper, table.sample(column))))
+        first = table.find("humansymbol", "human", "humangene", "humangenename") or capitals
+        second = table.find("mousesymbol", "mouse", "symbol") or next(c for c in words if c != first)
+        human, other = table.text(first), table.text(second)
+    return pd.DataFrame({"human": human, "other": other}, dtype=object).drop_duplicates()
+
+
+def read_id_map(source: Any, what: str) -> dict[str, str]:
+    """Probes or transcripts to genes. One that is listed under several genes has them joined by `///`."""
+    table = read_table(source, {*GENE_KEYS, *TRANSCRIPT_KEYS}, name=what, max_rows=5_000_000)
+    if len(table.columns) < 2:
+        raise table.error(f"{what} needs two columns: the id in the matrix, then its gene.")
+    transcript = table.find(*TRANSCRIPT_KEYS)
+    first = transcript or table.columns[0]
+    ids = ("gene", "geneid", "ensemblgeneid")
+    gene = table.find(*ids, *SYMBOL_KEYS) if transcript else table.find(*SYMBOL_KEYS, *ids, *ENTREZ_KEYS)
+    gene = gene if gene and gene != first else next(column for column in table.columns if column != first)
+    mapping: dict[str, str] = {}
+    for name, target in zip(table.text(first), blanked(table.text(gene))):
+        if target and target not in mapping.setdefault(name, target).split(" /// "):
+            mapping[name] += " /// " + target
+    return mapping
+
+
+def read_lengths(source: Any) -> pd.Series:
+    table = read_table(source, {*GENE_KEYS, *LENGTH_KEYS}, name="the gene lengths")
+    ids = id_column(table)
+    numeric = [column for column in table.columns if column.numeric and column != ids]
+    column = numeric[0] if len(numeric) == 1 else table.need("gene lengths", *LENGTH_KEYS)
+    return pd.Series(table.number(column)).groupby(table.text(ids)).max()
+
+
+def read_gene_values(source: Any) -> pd.DataFrame:
+    """The numeric columns of a table, by gene."""
+    table = read_table(source, GENE_KEYS, name="the table of genes")
+    ids = id_column(table)
+    numeric = [column for column in table.columns if column.numeric and column != ids]
+    if not numeric:
+        raise table.error("there are no numbers beside the genes. Give a column of genes, then the values.")
+    return pd.DataFrame(table.numbers(numeric)).groupby(table.text(ids)).mean()

@@ -1,0 +1,146 @@
+"""Expression matrices as tables: plain, transposed, GCT, featureCounts, and GEO's two layouts."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from genesift.compute import Array, require_memory
+from genesift.io import geo
+from genesift.io.gene_columns import ENTREZ_KEYS, GENE_KEYS, gene_ids, id_column
+from genesift.io.sheet import SAMPLE_KEYS, best_match
+from genesift.io.source import Text, is_path
+from genesift.io.table import MAX_ROWS, Column, Table, read_table
+from genesift.messages import InputError, counted, listing, note
+from genesift.model.expression import Scale, texts
+
+LENGTH_KEYS = ("length", "genelength", "effectivelength", "efflength", "exonlength", "width")
+ANNOTATION_KEYS = {
+    *(*LENGTH_KEYS, *GENE_KEYS, "chr", "chrom", "chromosome", "seqnames", "start", "end", "stop", "strand"),
+    *("description", "gc", "gccontent", "biotype", "startposition", "endposition", "total", "sum", "mean", "average"),
+}
+_SUMMARY_ROWS = {
+    "n_unmapped",
+    "n_multimapping",
+    "n_nofeature",
+    "n_ambiguous",
+    "no_feature",
+    "ambiguous",
+    "too_low_aqual",
+}
+_SUMMARY_ROWS |= {"not_aligned", "alignment_not_unique", "total", "totals", "sum", "grand total"}
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """Values as they were read. Ids may be empty or repeat."""
+
+    name: str
+    values: Array
+    ids: Array
+    symbols: Array
+    samples: Array
+    lengths: Array | None = None
+    sheet: pd.DataFrame | None = None  # what the file itself says of its samples
+    scale: Scale | None = None  # where the format fixes it
+
+    def take(self, rows: Array) -> Self:
+        if rows.dtype == bool and rows.all():
+            return self
+        lengths = None if self.lengths is None else self.lengths[rows]
+        return replace(self, values=self.values[rows], ids=self.ids[rows], symbols=self.symbols[rows], lengths=lengths)
+
+    def genes_only(self) -> Self:
+        """Without the rows that counting tools and spreadsheets add, and those without a name."""
+        summary = np.array([name.startswith("__") or name.casefold() in _SUMMARY_ROWS for name in self.ids], dtype=bool)
+        unnamed = self.ids == ""
+        if summary.any():
+            note(f"Summary rows are no genes, and were dropped: {listing(self.ids[summary])}.")
+        if unnamed.any():
+            note(f"{counted(unnamed.sum(), 'row')} without a gene name dropped.")
+        if (summary | unnamed).all():
+            raise InputError(f"{self.name}: no row names a gene. Put gene ids in the first column.")
+        return self.take(~(summary | unnamed))
+
+
+def open_matrix(source: Any) -> Table:
+    if is_path(source):
+        source = Text.open(source, max_lines=MAX_ROWS)
+        geo.require_one_table(source)
+    table = read_table(source, {*GENE_KEYS, *SAMPLE_KEYS}, name="the matrix", header=True, bulk=True)
+    if isinstance(source, Text):
+        cells = source.lines * len(table.columns)
+        require_memory(32 * cells, f"{table.name}, with {cells:,} cells,", "Keep fewer genes or samples in the file.")
+    return table
+
+
+def read_matrix(source: Any, sheet: pd.DataFrame | None = None, *, keep_probes: bool = False) -> Matrix:
+    """The sheet tells samples from annotation, and rows from columns."""
+    table = open_matrix(source)
+    names = id_column(table)
+    listed = set() if sheet is None else set(sheet.to_numpy().ravel())
+    columns = [c for c in table.columns if c != names and _is_sample(table, c, listed)]
+    if _samples_in_rows(table, names, columns, sheet):
+        return _transposed(table, names, [c for c in table.columns if c != names and c.numeric])
+    if len(columns) < 2:
+        raise table.error(
+            f"it has {counted(len(columns), 'column')} of values, and a matrix needs one per sample. If each sample "
+            "has its own file, put them in a folder and give the folder."
+        )
+    if others := [c.name for c in table.columns if c not in {names, *columns}]:
+        note(f"Columns that are no samples were set aside: {listing(others)}.")
+    ids, symbols = gene_ids(table, names, keep_probes=keep_probes)
+    length = table.find(*LENGTH_KEYS)
+    samples = _unique(table, [column.name for column in columns])
+    own_sheet = geo.sample_sheet(table.preamble)
+    return Matrix(
+        table.name,
+        table.numbers(columns),
+        ids,
+        symbols,
+        samples,
+        table.number(length) if length and length.numeric else None,
+        _rows_above(table, columns) if own_sheet is None else own_sheet,
+    ).genes_only()
+
+
+def _is_sample(table: Table, column: Column, listed: set[str]) -> bool:
+    return bool(column.name) and (column.name in listed or (column.numeric and column.key not in ANNOTATION_KEYS))
+
+
+def _samples_in_rows(table: Table, names: Column, columns: list[Column], sheet: pd.DataFrame | None) -> bool:
+    rows = len(table.frame)
+    if sheet is not None and not sheet.attrs.get("positional"):
+        across = len(best_match(sheet, [column.name for column in columns])[1])
+        return (
+            2 * across < min(len(sheet), len(columns)) and len(best_match(sheet, list(table.text(names)))[1]) > across
+        )
+    gene_header = names.key in {"gene", "geneid", "symbol", "genesymbol", "mirna", "idref", *ENTREZ_KEYS}
+    return names.key in SAMPLE_KEYS or (not gene_header and len(columns) > max(200, 2 * rows))
+
+
+def _transposed(table: Table, names: Column, genes: list[Column]) -> Matrix:
+    note(f"{Path(table.name).name}: samples are in rows, so the table was transposed.")
+    samples = _unique(table, list(table.text(names)))
+    words = {c.name: table.text(c) for c in table.columns if c != names and not c.numeric}
+    sheet = pd.DataFrame({"sample": samples, **words}, dtype=object) if words else None
+    ids = texts(column.name for column in genes)
+    values = np.ascontiguousarray(table.numbers(genes).T)
+    return Matrix(table.name, values, ids, np.full(len(ids), "", dtype=object), samples, sheet=sheet).genes_only()
+
+
+def _unique(table: Table, samples: list[str]) -> Array:
+    if repeated := [name for name, count in Counter(samples).items() if count > 1]:
+        raise table.error(f"the sample name {listing(repeated)} appears more than once. Give each sample its own name.")
+    return texts(samples)
+
+
+def _rows_above(table: Table, columns: list[Column]) -> pd.DataFrame | None:
+    """A row above the header with a label for every sample gives their classes."""
+    for row in reversed(table.preamble):
+        if len(row) > columns[-1].place and all(labels := [row[column.place] for column in columns]):
+            return pd.DataFrame({"sample": [column.name for column in columns], "class": labels}, dtype=object)
+    return None

@@ -1,0 +1,69 @@
+"""Ct tables, long or wide."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genesift.io.sheet import SAMPLE_KEYS
+from genesift.io.table import Column, Table, read_table
+
+CT_KEYS = ("ct", "cq", "cp", "c\u0442", "ctvalue", "cqvalue", "crt", "ctmean", "cqmean")
+TARGET_KEYS = ("targetname", "target", "gene", "genename", "detector", "assay", "primer", "symbol")
+UNDETERMINED = {"undetermined", "undet", "undet.", "undetected", "no ct", "no cq", "noct", "no amp", "n/a", "nan", "nd"}
+_WELL_KEYS = {"well", "wellposition", "replicate", "rep", "techrep", "technicalreplicate", "plate"}
+
+
+def _ct(table: Table, column: Column) -> tuple[Any, Any]:
+    """Ct values, and which wells ran but never crossed the threshold."""
+    cells = table.text(column)
+    undetermined = np.array([cell.casefold() in UNDETERMINED for cell in cells], dtype=bool)
+    table.frame[column.place] = np.where(undetermined, "", cells)
+    values = table.number(column)
+    undetermined |= (values <= 0) | (values >= 99)  # how some instruments write "none"
+    return np.where(undetermined, np.nan, values), undetermined
+
+
+def _holds_cts(table: Table, column: Column) -> bool:
+    cells = [cell for cell in table.sample(column) if cell.casefold() not in UNDETERMINED]
+    return (column.numeric or bool(table.sample(column)) > bool(cells)) and column.key not in _WELL_KEYS
+
+
+def read_cts(source: Any, reference: str, annotations: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Wells (sample, gene, ct, undetermined), and what the table says of each sample.
+
+    `annotations` are the keys of columns that describe samples even if they hold numbers.
+    """
+    table = read_table(source, {*CT_KEYS, *TARGET_KEYS, *SAMPLE_KEYS}, name="the Ct table", header=True)
+    ct, target = table.find(*CT_KEYS), table.find(*TARGET_KEYS)
+    names = table.find("samplename", *SAMPLE_KEYS) or table.columns[0]
+    if ct:
+        target, names = table.need("the gene", *TARGET_KEYS), table.need("the sample", "samplename", *SAMPLE_KEYS)
+        series = [(table.text(names), table.text(target), ct)]
+    else:
+        values = [c for c in table.columns if c != names and _holds_cts(table, c) and c.key not in annotations]
+        if not values:
+            raise table.error("there are no Ct values. Give the columns sample, gene and ct, or a column per gene.")
+        if reference.casefold() in {name.casefold() for name in table.text(target or names)}:  # genes in rows
+            series = [(column.name, table.text(target or names), column) for column in values]  # type: ignore[misc]
+            return _wells(table, series), pd.DataFrame(
+                {"sample": [c.name for c in values]}, dtype=object
+            ).drop_duplicates()
+        series = [(table.text(names), column.name, column) for column in values]  # type: ignore[misc]
+    used = {names, target, *(column for _, _, column in series)}
+    described = pd.DataFrame({c.name: table.text(c) for c in table.columns if c not in used and c.name}, dtype=object)
+    described["sample"] = table.text(names)
+    described = described[described["sample"] != ""]
+    constant = [name for name in described if described.groupby("sample")[name].nunique().max() == 1]
+    sheet = described[constant].drop_duplicates()
+    sheet.attrs["name"] = table.name
+    return _wells(table, series), sheet
+
+
+def _wells(table: Table, series: list[Any]) -> pd.DataFrame:
+    parts = [
+        pd.DataFrame({"sample": sample, "gene": gene, **dict(zip(("ct", "undetermined"), _ct(table, column)))})
+        for sample, gene, column in series
+    ]
+    wells = pd.concat(parts, ignore_index=True)
+    return wells[wells["sample"].ne("") & wells["gene"].ne("") & (wells["ct"].notna() | wells["undetermined"])]

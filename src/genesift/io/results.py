@@ -1,0 +1,140 @@
+"""The one writer: results as files, and back. Numbers keep every digit, so a result reads back exactly."""
+
+import csv
+import json
+import re
+import shutil
+import weakref
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genesift.compute import slices
+from genesift.messages import InputError, Note
+from genesift.model import Outcome, Result
+from genesift.version import FORMAT_VERSION
+
+RECORD = "run.json"
+FIGURE_DATA = "figure_data"
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|figures|inputs|figure_data)", re.I)
+
+
+def safe_names(names: Iterable[str]) -> dict[str, str]:
+    """A distinct file name for each text, on every system."""
+    files: dict[str, str] = {}
+    for name in names:
+        base = re.sub(r"[^A-Za-z0-9_+-]+", "_", name).strip("_+-")[:80] or "unnamed"
+        base = file = f"{base}_" if _RESERVED.fullmatch(base) else base
+        number = 1
+        while file.casefold() in map(str.casefold, files.values()):
+            number += 1
+            file = f"{base}_{number}"
+        files[name] = file
+    return files
+
+
+def _kind(column: pd.Series) -> str:
+    return str(column.dtype) if column.dtype.kind in "iufb" else "text"
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(table.columns)
+        for rows in slices(len(table), 100_000):
+            writer.writerows(
+                zip(*(column.to_numpy(object, na_value=None).tolist() for _, column in table[rows].items()))
+            )
+
+
+def _read_table(path: Path, kinds: dict[str, str]) -> pd.DataFrame:
+    table = pd.read_csv(
+        path,
+        sep="\t",
+        dtype={name: object if kind == "text" else kind for name, kind in kinds.items()},
+        keep_default_na=False,
+        na_values={name: [""] for name, kind in kinds.items() if kind != "text"},
+        float_precision="round_trip",
+        skip_blank_lines=False,
+    )
+    return table[list(kinds)]
+
+
+def write_json(path: Path, content: object) -> None:
+    text = json.dumps(content, indent=1, ensure_ascii=False, default=lambda value: value.tolist())
+    path.write_text(text + "\n", "utf-8", "replace")
+
+
+class Writer:
+    """Writes outcomes. A table that it has written before is copied, which is far quicker than formatting it."""
+
+    def __init__(self) -> None:
+        self._written: dict[int, tuple[weakref.ref[pd.DataFrame], Path]] = {}
+
+    def remember(self, folder: Path, outcome: Outcome) -> None:
+        for where, tables in ((folder, outcome.tables), (folder / FIGURE_DATA, outcome.details)):
+            self._written |= {id(table): (weakref.ref(table), where / f"{name}.tsv") for name, table in tables.items()}
+
+    def outcome(self, folder: Path, outcome: Outcome) -> dict[str, Any]:
+        """Write the files, and return what `read_outcome` needs to know of them."""
+        folder.mkdir(parents=True, exist_ok=True)
+        if outcome.details or outcome.arrays:
+            (folder / FIGURE_DATA).mkdir(exist_ok=True)
+        index: dict[str, Any] = {}
+        for group, where in (("tables", folder), ("details", folder / FIGURE_DATA)):
+            tables = getattr(outcome, group)
+            index[group] = {name: {str(c): _kind(table[c]) for c in table} for name, table in tables.items()}
+            for name, table in tables.items():
+                earlier = self._written.get(id(table))
+                if earlier and earlier[0]() is table:
+                    shutil.copyfile(earlier[1], where / f"{name}.tsv")
+                else:
+                    write_table(where / f"{name}.tsv", table)
+        for name, array in outcome.arrays.items():
+            np.save(folder / FIGURE_DATA / f"{name}.npy", array, allow_pickle=False)
+        return index | {"arrays": list(outcome.arrays), "facts": outcome.facts}
+
+    def result(self, folder: Path, result: Result) -> None:
+        parts = safe_names(result.contrasts)
+        for name, part in result.contrasts.items():
+            self.result(folder / parts[name], part)
+        notes = {"notes": [note.text for note in result.notes], "warnings": [n.text for n in result.notes if n.warning]}
+        write_json(folder / RECORD, result.record | notes | {"contrasts": parts} | self.outcome(folder, result))
+
+
+def read_outcome(folder: Path, index: dict[str, Any]) -> Outcome:
+    if not all(re.fullmatch(r"\w+", name) for group in ("tables", "details", "arrays") for name in index[group]):
+        raise ValueError("a table has a name that genesift never gives")
+    return Outcome(
+        {name: _read_table(folder / f"{name}.tsv", kinds) for name, kinds in index["tables"].items()},
+        {name: _read_table(folder / FIGURE_DATA / f"{name}.tsv", kinds) for name, kinds in index["details"].items()},
+        {name: np.load(folder / FIGURE_DATA / f"{name}.npy") for name in index["arrays"]},
+        index["facts"],
+    )
+
+
+def read_result(folder: Path) -> Result:
+    if not (folder / RECORD).is_file():
+        raise InputError(
+            f"{folder}: this is no finished result folder, as it has no {RECORD}. Give the --out of a run."
+        )
+    try:
+        record = json.loads((folder / RECORD).read_text("utf-8"))
+        if record["format"] > FORMAT_VERSION:
+            raise InputError(f"{folder}: genesift {record['version']} wrote this, in a newer format. Upgrade genesift.")
+        outcome = read_outcome(folder, {key: record.pop(key) for key in ("tables", "details", "arrays", "facts")})
+        warnings, parts = set(record.pop("warnings")), record.pop("contrasts")
+        notes = [Note(text, text in warnings) for text in record.pop("notes")]
+        contrasts = {name: read_result(folder / part) for name, part in safe_names(parts).items()}
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, EOFError) as error:
+        raise InputError(
+            f"{folder}: a result file is missing or was changed ({error}). Run the analysis again."
+        ) from None
+    record.pop("files", None)
+    return Result(outcome.tables, outcome.details, outcome.arrays, outcome.facts, notes, record, contrasts)
