@@ -1,0 +1,65 @@
+"""Gene symbols that a spreadsheet turned into dates, and the families that were renamed because of it."""
+
+import datetime
+import re
+
+_MONTHS = {
+    "mar": 3,
+    "mär": 3,
+    "mrz": 3,
+    "sep": 9,
+    "dec": 12,
+    "dez": 12,
+    "oct": 10,
+    "okt": 10,
+    "nov": 11,
+    "apr": 4,
+    "feb": 2,
+}
+_FAMILIES = {
+    3: ("MARCH", "MARC"),
+    9: ("SEPT", "SEP"),
+    12: ("DEC",),
+    10: ("OCT",),
+    11: ("NOV",),
+    4: ("APR",),
+    2: ("FEB",),
+}
+_RENAMED = {"MARCH": "MARCHF", "MARC": "MTARC", "SEPT": "SEPTIN"}
+_MONTH = f"({'|'.join(_MONTHS)})[a-zä]*\\.?"
+
+
+def renamed(symbol: str) -> str:
+    """The present name of a former date-like symbol. Alias lists give some of these to two genes."""
+    family = re.fullmatch(r"([A-Z]+)(\d+)", symbol.upper())
+    special = {"DEC1": "DELEC1", "SEP15": "SELENOF"}.get(symbol.upper(), "")
+    return _RENAMED[family[1]] + family[2] if family and family[1] in _RENAMED else special
+
+
+def _days(text: str, serials: bool) -> list[tuple[int, int]]:
+    """Each month and number that the text may stand for."""
+    text = re.sub(r"[ t]0?0:00(:00)?$", "", text.casefold())
+    if found := re.fullmatch(rf"(\d\d?)[-./ ]+{_MONTH}(?:[-./ ]+\d{{2,4}})?", text):
+        return [(_MONTHS[found[2]], int(found[1]))]
+    if found := re.fullmatch(rf"{_MONTH}[-./ ]+(\d\d?)(?:[-./, ]+\d{{2,4}})?", text):
+        return [(_MONTHS[found[1]], int(found[2]))]
+    if found := re.fullmatch(r"(\d{4})[-/](\d\d?)[-/](\d\d?)", text):
+        year, month, day = map(int, found.groups())
+        readings = [(month, day)]
+    elif found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{2}|\d{4})", text):
+        month, day, year = map(int, found.groups())
+        readings = [(day, month)] if "." in text else [(month, day), (day, month)]
+    elif serials and re.fullmatch(r"(3[6-9]|4\d)\d{3}", text):
+        date = datetime.date(1899, 12, 30) + datetime.timedelta(int(text))
+        year, readings = date.year, [(date.month, date.day)]
+    else:
+        return []
+    # Some locales read the gene's number as a year, and put the first of the month.
+    as_year = [(month, year % 100) for month, day in readings if day == 1 and 1 < year % 100 < 16]
+    return readings + as_year
+
+
+def symbols_behind(text: str, *, serials: bool = False) -> list[str]:
+    """The symbols that may have become this date. `serials` also reads a spreadsheet's day numbers."""
+    former = [f"{family}{number}" for month, number in _days(text, serials) for family in _FAMILIES.get(month, ())]
+    return list(dict.fromkeys(renamed(symbol) or symbol for symbol in former if symbol[:3] != "SEP" or renamed(symbol)))
