@@ -1,0 +1,89 @@
+"""The two groups, ready to correlate."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from genesift.compute import Array
+from genesift.methods.dedc.thresholds import best_tables, packed_changes
+from genesift.model import Design
+from genesift.model.design import indicators
+from genesift.stats.linear import fit
+
+NO_SURFACE = np.empty(0)
+
+
+def _nuisance(design: Design, group: Array) -> Array:
+    """An orthonormal basis of what is removed within one group.
+
+    A block counts only where it has two samples or more in the group. Removing a pair's mean would make
+    the correlations of both groups equal, so pairs change nothing here.
+    """
+    columns = [np.ones((group.sum(), 1)), *(values[group, None] for values in design.covariates.values())]
+    for codes in design.blocks.values():
+        levels = indicators(codes[group])
+        columns.append(levels[:, levels.sum(axis=0) >= 2])
+    stacked = np.hstack(columns)
+    basis, strengths, _ = np.linalg.svd(stacked / np.maximum(np.abs(stacked).max(axis=0), 1e-300), full_matrices=False)
+    return basis[:, strengths > 1e-9]
+
+
+def effective_sizes(design: Design) -> list[int]:
+    """Cases and controls, each less one for every term removed beyond the mean."""
+    return [int(group.sum()) + 1 - _nuisance(design, group).shape[1] for group in (design.is_case, ~design.is_case)]
+
+
+def _t_values(values: Array, design: Design, means: list[Array], squares: list[Array]) -> Array:
+    if design.blocks or design.covariates:
+        model = fit(values, design)
+        return model.effect * np.sqrt(model.information / np.maximum(model.variance, 1e-24))
+    sizes = design.is_case.sum(), (~design.is_case).sum()
+    return (means[0] - means[1]) / np.sqrt(sum(s / (n * (n - 1)) for s, n in zip(squares, sizes)) + 1e-300)
+
+
+class Groups(NamedTuple):
+    """Genes in order of falling |t|. Products of rows of `case`, or of `control`, are correlations."""
+
+    order: Array
+    t: Array
+    high_de: Array
+    case: Array
+    control: Array
+    varies: Array  # in both groups, in the original order
+
+    @classmethod
+    def of(cls, values: Array, design: Design) -> Self:
+        units, means, squares = [], [], []
+        for group in (design.is_case, ~design.is_case):
+            own, basis = values.take(np.flatnonzero(group), axis=1), _nuisance(design, group)
+            means.append(own.mean(axis=1))
+            own -= (own @ basis) @ basis.T
+            squares.append(np.einsum("ij,ij->i", own, own))
+            own /= np.where(squares[-1] > 1e-18, np.sqrt(squares[-1]), np.inf)[:, None]
+            units.append(own)
+        t = _t_values(values, design, means, squares)
+        falling = -np.round(np.abs(t), 10)
+        order = np.argsort(falling, kind="stable")
+        high_de = np.searchsorted(falling[order], falling[order], "right")
+        return cls(order, t[order], high_de, units[0][order], units[1][order], np.minimum(*squares) > 1e-18)
+
+    def sorted_keys(self, rows: Array | slice, rng: np.random.Generator | None = None) -> Array:
+        """With `rng`, each of these genes has its own values shuffled within each group first."""
+        first, second = (
+            (g[rows] if rng is None else rng.permuted(g[rows], axis=1)) @ g.T for g in (self.case, self.control)
+        )
+        own = np.arange(len(self.t))[rows]
+        first[np.arange(len(own)), own] = second[np.arange(len(own)), own] = 1.0
+        keys = packed_changes(first, second)
+        keys.sort(axis=1)
+        return keys
+
+    def chi2(self, rows: Array, rng: np.random.Generator | None = None) -> Array:
+        parts = np.array_split(rows, -(-len(rows) // self.block_rows))
+        return np.concatenate(
+            [best_tables(self.sorted_keys(part, rng), self.high_de, NO_SURFACE)[:, 0] for part in parts]
+        )
+
+    @property
+    def block_rows(self) -> int:
+        return int(np.clip(2**20 // len(self.t), 32, 128))

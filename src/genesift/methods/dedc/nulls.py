@@ -1,0 +1,48 @@
+"""Two permutation nulls for the largest chi-squared. A gene must stand out from both."""
+
+import numpy as np
+
+from genesift.compute import Array, generator, spread
+from genesift.methods.dedc.groups import Groups
+from genesift.model import Design
+from genesift.stats.pvalues import pooled_pvalues
+
+SHUFFLES = 200
+SHARE_OF_GENES = 0.02
+# In all, 32 null values for each gene: enough for a lone gene with no exceedance to pass the correction.
+LABEL_ROUNDS = 8
+OWN_ROUNDS = 32
+PIECES = 20
+
+
+def _label_shuffles(shared: tuple[Array, Design, int, int], piece: int) -> Array:
+    values, design, seed, turn = shared
+    rng, null = generator(seed, 4, turn, piece), []
+    for _ in range(SHUFFLES // PIECES):
+        rows = rng.choice(len(values), int(np.ceil(SHARE_OF_GENES * len(values))), replace=False)
+        null.append(Groups.of(values, design.shuffled(rng)).chi2(rows))
+    return np.concatenate(null)
+
+
+def _own_shuffles(shared: tuple[Groups, int, int], piece: int) -> Array:
+    groups, seed, turn = shared
+    return groups.chi2(np.arange(piece, len(groups.t), PIECES), generator(seed, 5, turn, piece))
+
+
+def permutation_pvalues(chi2: Array, values: Array, design: Design, groups: Groups, seed: int) -> tuple[Array, Array]:
+    """P-values under shuffled labels, and under each gene's own values shuffled within the groups.
+
+    The first null alone fails beside a real module, since noise genes correlate with the module by chance.
+    """
+
+    def labels(turn: int) -> Array:
+        return np.concatenate(spread(_label_shuffles, (values, design, seed, turn), range(PIECES), "Shuffling labels"))
+
+    def own(turn: int) -> Array:
+        return np.concatenate(
+            spread(_own_shuffles, (groups, seed, turn), range(min(PIECES, len(chi2))), "Shuffling genes")
+        )
+
+    observed = chi2 * (1 - 1e-12)
+    p_labels = pooled_pvalues(observed, labels, LABEL_ROUNDS)
+    return p_labels, pooled_pvalues(observed, own, OWN_ROUNDS, at_least=p_labels)

@@ -1,0 +1,77 @@
+"""Brunet's multiplicative updates for the KL divergence, in passes that never store WH.
+
+Both factors are held as rank x length, so one routine updates either: H from V transposed, W from V.
+"""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numba.cpython.unsafe.tuple import tuple_setitem
+
+from genesift.compute import Array, slices
+from genesift.jit import inner_loop
+
+FLOOR = np.float32(1e-9)  # keeps factors off 0, where a multiplicative update would leave them
+LANES = 8
+
+
+@inner_loop
+def _update(data: Array, own: Array, other: Array, scale: Array, zeros: Any) -> None:
+    """own *= (data / (own' other)) other' * scale.
+
+    `zeros` is a tuple as long as the rank. That makes the rank a constant of the compiled code, whose
+    sums then stay in registers.
+    """
+    for i in range(len(data)):
+        factors = sums = zeros
+        for k in range(len(zeros)):
+            factors = tuple_setitem(factors, k, own[k, i])
+        for j in range(data.shape[1]):
+            model = np.float32(1e-30)
+            for k in range(len(zeros)):
+                model += factors[k] * other[k, j]
+            ratio = data[i, j] / model
+            for k in range(len(zeros)):
+                sums = tuple_setitem(sums, k, sums[k] + ratio * other[k, j])
+        for k in range(len(zeros)):
+            own[k, i] = max(factors[k] * sums[k] * scale[k], FLOOR)
+
+
+def padded(values: Array) -> Array:
+    """Single precision, with columns of zeros up to a whole number of SIMD lanes."""
+    wide = np.zeros((len(values), -(-values.shape[1] // LANES) * LANES), dtype=np.float32)
+    wide[:, : values.shape[1]] = values
+    return wide
+
+
+class Data(NamedTuple):
+    by_gene: Array
+    by_sample: Array
+
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        return cls(padded(values), padded(values.T))
+
+    @property
+    def values(self) -> Array:
+        return self.by_gene[:, : len(self.by_sample)]
+
+    def divergence(self, w: Array, h: Array) -> float:
+        total = 0.0
+        for rows in slices(len(self.by_gene), 2**15 // h.shape[1]):
+            values, model = self.by_gene[rows], w[:, rows].T @ h + np.float32(1e-30)
+            terms = np.log((values + np.float32(1e-30)) / model)
+            terms *= values
+            terms += model - values
+            total += float(terms.sum())
+        return total
+
+
+def update(data: Array, own: Array, other: Array) -> None:
+    """One update of `own`, in place. Both factors are padded."""
+    _update(data, own, other, 1 / other.sum(axis=1), (np.float32(0),) * len(own))
+
+
+def iterate(data: Data, w: Array, h: Array) -> None:
+    update(data.by_sample, h, w)
+    update(data.by_gene, w, h)
