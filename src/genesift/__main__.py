@@ -1,0 +1,3 @@
+from genesift.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""The command line: arguments, progress and messages."""
+
+import gc
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from genesift.messages import InputError
+
+BAD_INPUT = 2
+FAILED = 1
+INTERRUPTED = 130
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    print(f"genesift: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    from cyclopts import CycloptsError
+
+    from genesift.cli.app import build_app
+
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        gc.set_threshold(200_000)  # importing and reading make many objects and few cycles
+    try:
+        build_app(words[:1])(words, exit_on_error=False, print_error=False, result_action="return_none")
+    except CycloptsError as error:
+        _stop(
+            f"error: {error} See: genesift {' '.join([*words[:1], '--help']) if error.command_chain else '--help'}",
+            BAD_INPUT,
+        )
+    except InputError as error:
+        _stop(f"error: {error}", BAD_INPUT)
+    except MemoryError:
+        _stop("error: out of memory. Use fewer genes, samples or sets, or a machine with more.", BAD_INPUT)
+    except OSError as error:
+        _stop(f"error: {error}. Once that is mended, the same command goes on from the finished steps.", FAILED)
+    except KeyboardInterrupt:
+        _stop("interrupted. The same command goes on from the finished steps.", INTERRUPTED)
+    if arguments is None:
+        gc.freeze()  # spares a last collection over everything that was imported

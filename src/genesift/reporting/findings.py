@@ -1,0 +1,2 @@
+def findings(r):
+    return []

@@ -1,0 +1,67 @@
+"""Putting a result, its report and its exports in the result folder."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from genesift.compute import progress
+from genesift.io import exports
+from genesift.io.folder import opened
+from genesift.io.results import RECORD, read_result, safe_names
+from genesift.io.workbook import write_workbook
+from genesift.model import Result
+from genesift.study.study_file import INPUTS, STUDY_FILE, carry_over
+
+REPORT = "report.html"
+WORKBOOK = "results.xlsx"
+EXPORTED_SETS = 2000
+
+
+def _export(folder: Path, result: Result) -> None:
+    write_workbook(folder / WORKBOOK, result.tables)
+    if (name := next((name for name in ("gsea", "ora") if name in result), None)) is not None:
+        exports.write_enrichment_map(folder / "enrichment_map.txt", result[name].head(EXPORTED_SETS))
+    if "gsea" in result:
+        labels, starts = result["ranking"]["label"].to_numpy(object), result.arrays["set_starts"]
+        members = (labels[result.arrays["set_members"][start:end]] for start, end in zip(starts, starts[1:]))
+        top = result["gsea"].head(EXPORTED_SETS)
+        exports.write_gmt(folder / "enrichment_map.gmt", zip(top["set"], top["name"], members))  # type: ignore[arg-type]
+    if "chain_arrows" in result:
+        arrows, ranking = result["chain_arrows"], result["ranking"]
+        nodes = ranking[ranking["label"].isin(pd.concat([arrows["source"], arrows["target"]]))]
+        key_scores = nodes["gene"].map(result["key_genes"].set_index("gene")["score"]).astype(float)
+        nodes = nodes.rename(columns={"label": "name"}).drop(columns="symbol").assign(key_score=key_scores)
+        exports.write_graphml(folder / "chains.graphml", nodes, arrows)
+
+
+def write_report(folder: Path, result: Result, *, of_contrasts: bool) -> None:
+    from genesift.reporting.page import write_page
+
+    parts = safe_names(result.contrasts) if of_contrasts else {}
+    for name, part in parts.items():
+        write_report(folder / part, result.contrasts[name], of_contrasts=False)
+    write_page(folder / REPORT, result, {name: f"{part}/{REPORT}" for name, part in parts.items()})
+    progress.get()("Writing exports", 0, 1)
+    _export(folder, result)
+    progress.get()("Writing exports", 1, 1)
+
+
+def rebuild(source: Any) -> Result:
+    path = Path(source).expanduser()
+    with suppress(OSError, ValueError, KeyError, AttributeError):  # a contrast's folder is part of the one above it
+        if path.resolve().name in json.loads((path.resolve().parent / RECORD).read_text("utf-8"))["contrasts"].values():
+            path = path.resolve().parent
+    result = read_result(path)
+    with opened(path) as folder:
+        kept = [name for name in folder.written() if name == STUDY_FILE or name.startswith(f"{INPUTS}/")]
+
+        def write(staging: Path) -> None:
+            carry_over(kept, path, staging)
+            folder.writer.result(staging, result)
+            write_report(staging, result, of_contrasts=True)
+
+        folder.publish(write, spare=kept)
+    return result

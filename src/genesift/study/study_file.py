@@ -1,0 +1,124 @@
+"""study.toml: a command and its options, with paths relative to the file."""
+
+import os
+import shutil
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from genesift.io.cells import is_anndata
+from genesift.io.exports import write_gmt
+from genesift.io.results import write_table
+from genesift.io.source import Text, is_path
+from genesift.io.table import FrameTable
+from genesift.messages import InputError
+from genesift.study.fingerprints import sources_in, takes_input
+from genesift.study.options import every_option
+from genesift.study.resources import resource_name
+from genesift.version import FORMAT_VERSION
+
+STUDY_FILE = "study.toml"
+INPUTS = "inputs"
+# These say how to run, not what to compute.
+NOT_RECORDED = {"out", "threads", "scheduler", "resume"}
+
+
+def is_study_file(source: Any) -> bool:
+    return is_path(source) and Path(source).suffix.lower() == ".toml"
+
+
+def read_study(path: Path) -> tuple[str, list[Any], dict[str, Any]]:
+    """The command, its data, and its options."""
+    try:
+        content = {name.replace("-", "_"): value for name, value in tomllib.loads(Text.open(path).read()).items()}
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path}: this is not valid TOML ({error}). Put text in quotes; for Windows paths, single ones."
+        ) from None
+    if content.pop("format", FORMAT_VERSION) != FORMAT_VERSION:
+        raise InputError(f"{path}: its format is newer than this genesift. Upgrade genesift.")
+    if "data" not in content:
+        raise InputError(f'{path}: it names no data. Add a line such as: data = "counts.tsv"')
+
+    def placed(name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [placed(name, item) for item in value]
+        if not isinstance(value, str):
+            raise InputError(f"{path}: {name} must be a path in quotes, not {value!r}.")
+        beside = Path(os.path.normpath(path.resolve().parent / Path(value).expanduser()))
+        return value if resource_name(value) and name != "out" and not beside.is_file() else beside
+
+    options = {
+        name: placed(name, value) if takes_input(name) or name == "out" else value for name, value in content.items()
+    }
+    command, data = str(options.pop("command", "run")), options.pop("data")
+    return command, data if isinstance(data, list) else [data], options
+
+
+def _save(source: Any, stem: Path) -> Path:
+    """Write an input that was given in memory."""
+    stem.parent.mkdir(exist_ok=True)
+    if is_anndata(source):
+        source.copy().write_h5ad(path := stem.with_suffix(".h5ad"))
+    elif isinstance(source, Mapping):
+        write_gmt(
+            path := stem.with_suffix(".gmt"), ((str(name), "", list(map(str, genes))) for name, genes in source.items())
+        )
+    else:
+        is_list = not isinstance(source, pd.Series | pd.DataFrame) or (
+            isinstance(source, pd.Series) and source.dtype.kind not in "iuf"
+        )
+        table = FrameTable(
+            pd.DataFrame({"gene": list(map(str, source))}) if is_list else pd.DataFrame(source), stem.name
+        )
+        write_table(
+            path := stem.with_suffix(".tsv"), table.frame.set_axis([column.name for column in table.columns], axis=1)
+        )
+    return path
+
+
+def relative(source: Any, out: Path | None) -> str:
+    """How a path or resource name is recorded: relative to the result folder, so that the two can move together."""
+    if resource_name(source) or out is None:
+        return os.fspath(source)
+    path = Path(source).expanduser().resolve()
+    with suppress(ValueError):  # on another drive
+        if len(Path(os.path.commonpath([path, out.resolve()])).parts) > 1:
+            return Path(os.path.relpath(path, out.resolve())).as_posix()
+    return path.as_posix()
+
+
+def write_study(staging: Path, out: Path, command: str, data: list[Any], values: Mapping[str, Any]) -> None:
+    """Write the file that repeats a run. Inputs that were in memory, or in the folder's own inputs, are put beside it."""
+    import tomli_w
+
+    def recorded(name: str, sources: list[Any]) -> list[str]:
+        paths = []
+        for number, source in enumerate(sources, 1):
+            if not is_path(source):
+                saved = _save(source, staging / INPUTS / (f"{name}_{number}" if len(sources) > 1 else name))
+                paths.append(saved.relative_to(staging).as_posix())
+            else:
+                paths.append(relative(source, out))
+        return paths
+
+    content: dict[str, Any] = {"format": FORMAT_VERSION, "command": command, "data": recorded("data", data)}
+    content["data"] = content["data"] if len(data) > 1 else content["data"][0]
+    for name, about in every_option().items():
+        value = values[name]
+        if takes_input(name) and (paths := recorded(name, list(sources_in(name, value)))):
+            content[name] = paths if about.option.repeats else paths[0]
+        elif not takes_input(name) and name not in NOT_RECORDED and (value != about.option.default or name == "seed"):
+            content[name] = value
+    (staging / STUDY_FILE).write_text(tomli_w.dumps(content | {"out": "."}), "utf-8", "replace")
+
+
+def carry_over(names: list[str], out: Path, staging: Path) -> None:
+    for name in names:
+        if (out / name).is_file():
+            (staging / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(out / name, staging / name)
