@@ -20,6 +20,13 @@ Value = TypeVar("Value")
 Arguments = ParamSpec("Arguments")
 
 
+def _same(first: Any, second: Any) -> bool:
+    """Tables are compared by identity, since comparing their contents would cost as much as the work."""
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return len(first) == len(second) and all(map(_same, first, second))
+    return first is second or (isinstance(first, str | int | float) and type(first) is type(second) and first == second)
+
+
 @dataclass
 class Trace:
     """What a piece of work read and said."""
@@ -79,7 +86,7 @@ class Study:
     def remembered(self, key: object, work: Callable[[], Value]) -> Value:
         earlier = self._shared.known.setdefault(key, [])
         for values, trace, value in earlier:
-            if all(self.values[name] is values[name] for name in trace.options):
+            if all(_same(self.values[name], values[name]) for name in trace.options):
                 break
         else:
             with self.tracing() as trace:
@@ -117,7 +124,7 @@ class Study:
 
 
 def once(work: Callable[Concatenate[Study, Arguments], Value]) -> Callable[Concatenate[Study, Arguments], Value]:
-    """Remember a function of a study for as long as the options that it read are the same objects."""
+    """Remember a function of a study for as long as the options that it read are the same."""
 
     @wraps(work)
     def remembering(study: Study, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Value:

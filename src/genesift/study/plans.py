@@ -6,7 +6,7 @@ from typing import Any
 from genesift.messages import InputError, UnsuitableError, listing, note
 from genesift.model import Outcome, Result
 from genesift.study.data import design, has_matrix
-from genesift.study.engine import Study
+from genesift.study.engine import Study, step
 from genesift.study.steps import ranking
 
 LARGE_GROUP = 10
@@ -132,6 +132,16 @@ STEPS: dict[str, Callable[[Study], Outcome]] = {
 STEP_NAMES = ("de", *STEPS, "shortlist")
 
 
+@step
+def shortlist(study: Study) -> Outcome:
+    from genesift.study.steps.shortlist import shortlist
+
+    found = Outcome()
+    for name in study["evidence"]:  # each is finished already; asking again records what it depends on
+        found |= STEPS[name](study)
+    return shortlist(study, found)
+
+
 def _step_names(study: Study, option: str) -> set[str]:
     names = {name.strip().casefold() for text in study[option] for name in text.split(",")}
     if unknown := names - set(STEP_NAMES):
@@ -190,8 +200,6 @@ def _run(study: Study) -> Outcome:
     for name, why in skipped.items():
         note(f"Skipped {name}: {why}.")
     if "shortlist" not in skip and (not only or "shortlist" in only):
-        from genesift.study.steps.shortlist import shortlist
-
         outcome |= shortlist(study.but(evidence=tuple(name for name in STEPS if name not in skipped)))
     return _with_marks(study, outcome | Outcome(facts={"skipped": skipped}))
 

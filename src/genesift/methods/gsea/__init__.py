@@ -39,6 +39,17 @@ def _sample_test(sets: GeneSets, data: Normalized, design: Design, direction: Ar
     return log_p_samples(data.values, design, lambda z: members @ z / sizes[:, None] - z.mean(axis=0), sizes, direction)
 
 
+def specificity(scores: Array, sets: GeneSets) -> Array:
+    """How far a set's genes moved, in either direction, when each gene splits one vote among its sets. A z-score.
+
+    A gene that is in many sets says little about any one of them (the idea of Tarca et al. 2012).
+    """
+    shared_by = np.bincount(sets.members.indices, minlength=len(scores))
+    votes, size = np.where(shared_by > 0, 1 / np.maximum(shared_by, 1), 0), np.abs(scores)
+    size = (size - np.average(size, weights=votes)) / (size[shared_by > 0].std() or 1.0)
+    return sets.members @ (votes * size) / np.sqrt(sets.members @ votes**2)
+
+
 def _leading_edges(sets: GeneSets, leading: Array, scores: Array) -> sparse.csr_array:
     """Each from its own end of the ranking inward."""
     kept = np.flatnonzero(leading)
@@ -73,7 +84,10 @@ def gsea(
     valid = table["padj"].to_numpy() < ALPHA if samples and not paper else None
     table["tier"] = tiers(valid, (p_genes if paper else adjust(p_genes)) < ALPHA)
 
-    order = np.lexsort((-np.abs(nes), log_p, table["tier"].to_numpy(float, na_value=3)))
+    table["specificity"] = specificity(ranking.score, sets)
+    # With few samples the p-values of related sets are mostly noise, so within a tier the order is by specificity.
+    within_tier = log_p if valid is None else -table["specificity"].to_numpy()
+    order = np.lexsort((-np.abs(nes), within_tier, table["tier"].to_numpy(float, na_value=3)))
     edges = _leading_edges(sets, leading, es)[order]
     table = table.iloc[order].reset_index(drop=True)
     table["representative"] = representatives(sets.ids[order], edges)

@@ -12,7 +12,7 @@ from genesift.methods.normalize import Normalized
 from genesift.model import Design, GeneSets, Outcome, Targets
 from genesift.model.expression import positions
 from genesift.stats.logistic import fit_logistic
-from genesift.stats.pvalues import ALPHA, adjust, best_first, from_log, tiers
+from genesift.stats.pvalues import ALPHA, adjust, best_first, from_log, in_tier, tiers
 from genesift.stats.sample_test import log_p_samples
 
 DRIVERS = 5
@@ -100,7 +100,9 @@ def mirna_sets(
     direction = np.where(lor > 0, *(f"more inhibited in {name}" for name in names)).astype(object)
     table = table.assign(direction=direction, separated=model.separated, mirnas=_drivers(data, loadings, lor))
     table = best_first(table.assign(row=np.arange(len(lor))), tests["pvalue"], model.log_p[:, 0])
-    best = int(table.pop("row").iloc[0])
+    rows = table.pop("row").to_numpy()
+    best, in_hits = int(rows[0]), np.unique(sets.members[rows[in_tier(table, 1)]].indices)
     genes = pd.DataFrame({"gene": data.targets.genes, "index": gene_index, "score": scores})
     details = {"mirna_path": _path_to(data, best, gene_index), "mirna_path_set": genes.iloc[sets.of(best)]}
+    details["mirna_hit_genes"] = genes.iloc[in_hits]
     return Outcome({"mirna_sets": table, "mirna_genes": best_first(genes, -gene_index)}, details)

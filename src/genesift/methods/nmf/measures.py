@@ -12,7 +12,24 @@ CLOSE_TO_BEST = 0.02
 
 
 def consensus_tree(consensus: Array) -> Array:
-    return hierarchy.linkage(squareform(1 - consensus, checks=False), "average")
+    """Average linkage. A consensus is full of ties; joining the first of tied pairs, unlike SciPy, agrees with R."""
+    count = len(consensus)
+    distances = np.where(np.eye(count, dtype=bool), np.inf, 1 - consensus)
+    nearest, sizes, node = distances.argmin(axis=1), np.ones(count), np.arange(count)
+    tree = np.empty((count - 1, 4))
+    for step in range(count - 1):
+        first = int(distances[np.arange(count), nearest].argmin())
+        first, second = sorted((first, int(nearest[first])))
+        size = sizes[first] + sizes[second]
+        tree[step] = node[first], node[second], distances[first, second], size
+        merged = (sizes[first] * distances[first] + sizes[second] * distances[second]) / size
+        distances[first] = distances[:, first] = merged
+        distances[second] = distances[:, second] = np.inf
+        sizes[first], sizes[second], node[first] = size, 0, count + step
+        stale = np.flatnonzero(((nearest == first) | (nearest == second)) & (sizes > 0) | (np.arange(count) == first))
+        nearest[stale] = distances[stale].argmin(axis=1)
+    tree[:, 2] = np.maximum.accumulate(tree[:, 2])  # rounding can make a tie fall
+    return tree
 
 
 def _silhouette(distances: Array, clusters: Array) -> float:
@@ -25,12 +42,18 @@ def _silhouette(distances: Array, clusters: Array) -> float:
     return float(np.where(own_size > 1, widths, 0).mean())
 
 
+def _cut(tree: Array, count: int) -> Array:
+    """Exactly this many clusters, even where merges tie in height."""
+    by_step = np.column_stack([tree[:, :2], np.arange(len(tree)), tree[:, 3]])
+    return hierarchy.fcluster(by_step, len(tree) - count + 0.5, "distance")
+
+
 def stability(consensus: Array, rank: int) -> dict[str, float]:
     tree, distances = consensus_tree(consensus), squareform(1 - consensus, checks=False)
     return {
         "cophenetic": float(hierarchy.cophenet(tree, distances)[0]) if np.ptp(distances) > 0 else 0.0,
         "dispersion": float((4 * (consensus - 0.5) ** 2).mean()),
-        "silhouette": _silhouette(1 - consensus, hierarchy.cut_tree(tree, rank).ravel()),
+        "silhouette": _silhouette(1 - consensus, _cut(tree, rank)),
     }
 
 

@@ -7,7 +7,7 @@ from genesift.compute import Array, generator
 from genesift.messages import warn
 from genesift.methods.terms import weights
 from genesift.methods.terms.features import Features
-from genesift.model import GeneSets, Network
+from genesift.model import GeneSets, Network, Outcome
 from genesift.stats.two_sample import auroc
 
 FOLDS = 5
@@ -57,14 +57,13 @@ def _reasons(genes: Array, known: Array, network: Network, best_terms: GeneSets)
     return pd.DataFrame(rows, columns=["because", "known_neighbours", "terms"])
 
 
-def candidates(
-    known: Array, network: Network, sets: GeneSets, best_terms: GeneSets, seed: int
-) -> tuple[pd.DataFrame, ...]:
+def candidates(known: Array, network: Network, sets: GeneSets, best_terms: GeneSets, seed: int) -> Outcome:
     """Candidates, and the cross-validated accuracy. `known` holds places in the network."""
     features = Features(network.neighbours, sets.members)
     accuracy = cross_validate(features, known, generator(seed, 6).permutation(len(known)) % FOLDS)
     model, degree = (accuracy.set_index("method").loc[name] for name in (MODEL, DEGREE))
-    if model["auroc"] - degree["auroc"] < model["auroc_se"]:
+    better = bool(model["auroc"] - degree["auroc"] > model["auroc_se"])
+    if not better:
         warn(
             f"For this gene list the candidates are no better than picking well-connected genes (AUROC "
             f"{model['auroc']:.2f} against {degree['auroc']:.2f}), so do not rely on them."
@@ -77,4 +76,7 @@ def candidates(
     table = pd.DataFrame(
         {"gene": network.genes[top], "score": scores[top], "degree": features.degree[top].astype(np.int64)}
     )
-    return pd.concat([table, _reasons(top, known, network, best_terms)], axis=1), accuracy
+    table = pd.concat([table, _reasons(top, known, network, best_terms)], axis=1)
+    return Outcome(
+        {"candidates": table, "candidates_accuracy": accuracy}, facts={"candidates": {"better_than_degree": better}}
+    )

@@ -12,7 +12,8 @@ LARGEST_TERM = 2000  # larger terms say nothing about a gene, and hold most of t
 NEAREST_POWER = 3
 NAMES = (
     *("walk", "walk_per_degree", "long_walk", "known_neighbours", "similarity", "nearest_similarity"),
-    *("enriched_terms", "enriched_share", "neighbours_enriched", "degree", "annotations", "known_genes"),
+    *("enriched_terms", "enriched_share", "neighbours_enriched", "terms_near_known", "like_the_near", "near_the_like"),
+    *("degree", "annotations", "known_genes", "known_degree", "known_annotations", "known_cohesion"),
 )
 
 
@@ -64,19 +65,31 @@ class Features:
 
     def of(self, seeds: Array) -> Array:
         """Lists x genes x features, for a mask of genes x lists of seeds."""
-        walk, long_walk = self.walk(seeds, 0.5, 12), self.walk(seeds, 0.1, 12) / self.degree[:, None]
-        annotations = np.diff(self.by_gene.indptr)[:, None].astype(float)
-        enriched = self.by_gene @ (self.enrichment(seeds) ** 2 / np.sqrt(self.sizes)[:, None].astype(np.float32))
-        around = self.links @ np.sqrt(enriched * ~seeds) / (self.degree[:, None] + 5)
-        close = self.links @ (seeds / np.sqrt(self.degree)[:, None]).astype(np.float32)
-        relative = [walk, walk / self.degree[:, None], long_walk, close, *self._similarities(seeds), enriched]
-        relative += [enriched / (annotations + 20), around]
-        fixed = [_standing(self.degree), _standing(annotations[:, 0])]
-        return np.array(
-            [
-                np.column_stack(
-                    [*(_standing(f[:, i]) for f in relative), *fixed, np.full(len(seeds), np.log(np.clip(n, 15, 120)))]
-                )
-                for i, n in enumerate(seeds.sum(axis=0))
+        degree, annotations = self.degree[:, None], np.diff(self.by_gene.indptr)[:, None].astype(np.float32)
+        sizes = self.sizes[:, None].astype(np.float32)
+        walk, long_walk = self.walk(seeds, 0.5, 12), self.walk(seeds, 0.1, 12) / degree
+        close = self.links @ (seeds / np.sqrt(degree))
+        similarity, nearest = self._similarities(seeds)
+        enriched = self.by_gene @ (self.enrichment(seeds) ** 2 / np.sqrt(sizes))
+        nearness = np.sqrt(walk / degree)
+        nearness = (nearness - nearness.mean(axis=0)) / nearness.std(axis=0)
+        near_terms = self.terms @ nearness / np.sqrt(sizes)
+        relative = [walk, walk / degree, long_walk, close, similarity, nearest, enriched, enriched / (annotations + 20)]
+        relative += [
+            self.links @ np.sqrt(enriched * ~seeds) / (degree + 5),
+            self.by_gene @ (np.maximum(near_terms, 0) ** 2 / np.sqrt(sizes)) / (annotations + 20),
+            self._profiles @ (near_terms / np.sqrt(np.sqrt(sizes))),
+            self.links @ (nearest * ~seeds).astype(np.float32) / (degree + 5),
+        ]
+        fixed, lists = [_standing(self.degree), _standing(annotations[:, 0])], []
+        for i, known in enumerate(seeds.T):
+            # What the list is like tells the model how far to trust hubs, and how far nearness.
+            of_list = [
+                np.log(np.clip(known.sum(), 10, 120)),
+                *(f[known].mean() for f in fixed),
+                (close[known, i] > 0).mean(),
             ]
-        )
+            lists.append(
+                np.column_stack([*(_standing(f[:, i]) for f in relative), *fixed, np.tile(of_list, (len(known), 1))])
+            )
+        return np.array(lists)

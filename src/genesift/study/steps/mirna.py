@@ -163,12 +163,14 @@ def _analysed(study: Study, mrna: Ranking | None) -> Outcome:
             study, data, genes, change, (f"mRNA down in {names[0]}", f"mRNA up in {names[0]}"), names
         )
     by_id = dict(zip(genes.genes.labels, genes.genes.ids))
-    table = outcome.tables["mirna_genes"]
+    table, hits = outcome.tables["mirna_genes"], outcome.details["mirna_hit_genes"]
     tables["mirna_genes"] = table.assign(gene=table["gene"].map(by_id), symbol=table["gene"])[
         ["gene", "symbol", "index", "score"]
     ]
     facts = {"case": names[0], "control": names[1], "sample_test": samples(study) is not None and not study["paper"]}
-    return outcome | Outcome(tables, facts={"mirna": facts})
+    return outcome | Outcome(
+        tables, {"mirna_hit_genes": hits.assign(gene=hits["gene"].map(by_id))}, facts={"mirna": facts}
+    )
 
 
 def _two_index(

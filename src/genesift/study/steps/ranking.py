@@ -16,7 +16,7 @@ from genesift.study.data import compared, dataset, design, has_matrix, normalize
 from genesift.study.engine import Study, once, step
 from genesift.study.resources import Universe, named
 
-REPORT_CELLS = 3_000_000
+REPORT_CELLS = 2_000_000
 COLUMNS = ("log2fc", "pvalue", "padj")
 
 

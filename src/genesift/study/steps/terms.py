@@ -89,7 +89,4 @@ def candidates(study: Study) -> Outcome:
     known, network, sets, _ = _setting(study)
     best = terms(study).tables["terms"]
     best = best[(best["set"] == best["representative"]) & (best["size"] <= 500)].head(REASON_TERMS)
-    table, accuracy = candidates(
-        known, network, sets, sets.take(positions(texts(best["set"]), sets.ids)), study["seed"]
-    )
-    return Outcome({"candidates": table, "candidates_accuracy": accuracy})
+    return candidates(known, network, sets, sets.take(positions(texts(best["set"]), sets.ids)), study["seed"])

@@ -1,0 +1,1 @@
+"""Speed beside the peers (`python -m benchmarks.speed`) and truth on noise (`python -m benchmarks.verify`)."""
