@@ -1,14 +1,15 @@
 """From a sample sheet and the options to a design."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
 from genesift.compute import Array
-from genesift.io.layout import key
+from genesift.io.layout import key, unquote
 from genesift.io.numbers import Style, is_missing
-from genesift.messages import InputError, counted, listing, note
+from genesift.messages import InputError, counted, listing, note, warn
 from genesift.model import Design
 from genesift.model.expression import texts
 
@@ -29,8 +30,8 @@ def column_of(sheet: pd.DataFrame, name: str) -> pd.Series:
 
 
 def level_key(label: str) -> str:
-    """Labels that differ only in case or spacing, or as 1 and 1.0, are one level."""
-    label = " ".join(label.casefold().split())
+    """Labels that differ only in case, spacing or a full stop, or as 1 and 1.0, are one level."""
+    label = " ".join(unquote(label).casefold().split()).removesuffix(".")
     whole = label.removesuffix(".0").removesuffix(",0")
     return whole if whole.isdecimal() else label
 
@@ -88,6 +89,11 @@ def groups_of(sheet: pd.DataFrame, contrast: str) -> tuple[Array, Array, str, st
     if not (is_case | is_control).all():
         others = column[~(is_case | is_control)]
         levels = listing(repr(level) for level in dict.fromkeys(others))
+        lone = others.drop_duplicates(keep=False)
+        if slips := [level for level in lone if get_close_matches(key(level), [key(case), key(control)], cutoff=0.85)]:
+            warn(
+                f"{listing(map(repr, slips))} in column {column.name!r} may be a misspelling; those samples were left out."
+            )
         note(f"{counted(len(others), 'sample')} of other levels of {column.name!r} left out ({levels}).")
     return is_case, is_control, case, control
 

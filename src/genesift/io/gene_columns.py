@@ -6,6 +6,7 @@ import numpy as np
 
 from genesift.compute import Array
 from genesift.io.table import Column, Table
+from genesift.messages import listing, note
 
 SYMBOL_KEYS = (
     *("symbol", "genesymbol", "hgncsymbol", "mgisymbol", "externalgenename", "genename", "identifier"),
@@ -18,6 +19,10 @@ ID_KEYS = (
 )
 GENE_KEYS = (*ID_KEYS, *SYMBOL_KEYS, *ENTREZ_KEYS)
 _PROBE = re.compile(r".*_(at|st)|ILMN_\d+|A_\d+_P\d+")
+_SUMMARY_ROWS = {
+    *("n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous", "no_feature", "ambiguous", "too_low_aqual"),
+    *("not_aligned", "alignment_not_unique", "total", "totals", "sum", "grand total"),
+}
 NO_NAME = {"", "NA", "N/A", "#N/A", "na", "nan", "NaN", "---", "-", "?", "NULL", "null"}
 
 
@@ -55,6 +60,14 @@ def gene_ids(table: Table, column: Column, *, keep_probes: bool = False) -> tupl
     if not keep_probes and (by_name or 2 * sum(bool(_PROBE.fullmatch(cell)) for cell in cells) > len(cells)):
         return symbols, np.full(len(ids), "", dtype=object)
     return ids, symbols
+
+
+def summary_rows(ids: Array) -> Array:
+    """Which rows are the totals that counting tools and spreadsheets add."""
+    summary = np.array([name.startswith("__") or name.casefold() in _SUMMARY_ROWS for name in ids], dtype=bool)
+    if summary.any():
+        note(f"Summary rows are no genes, and were dropped: {listing(ids[summary])}.")
+    return summary
 
 
 def blanked(names: Array) -> Array:

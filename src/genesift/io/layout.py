@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ Row = list[str]
 INVISIBLE = " \t\r\n\xa0\u202f\u3000\ufeff\u200b"
 _COMMENT = re.compile(r'"?\s*(#(?!N/A)|!|\^|sep=.$)')
 _QUOTED_CELL = re.compile(r'(^|\t)"[^"\t]*\t[^"]*"(\t|$)|""[^\t]|^[^"]*\t"[^"]*$')
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 PROBED_COLUMNS = 60
 
 
@@ -35,6 +37,8 @@ def is_comment(text: str) -> bool:
 
 def unquote(cell: str) -> str:
     cell = cell.strip(INVISIBLE)
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell.translate(_FULL_WIDTH))
     if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "\"'":
         return cell[1:-1].replace('""', '"').strip(INVISIBLE)
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell

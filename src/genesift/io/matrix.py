@@ -1,5 +1,6 @@
 """Expression matrices as tables: plain, transposed, GCT, featureCounts, and GEO's two layouts."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 
 from genesift.compute import Array, require_memory
 from genesift.io import geo
-from genesift.io.gene_columns import ENTREZ_KEYS, GENE_KEYS, gene_ids, id_column
+from genesift.io.gene_columns import ENTREZ_KEYS, GENE_KEYS, gene_ids, id_column, summary_rows
 from genesift.io.sheet import SAMPLE_KEYS, best_match
 from genesift.io.source import Text, is_path
 from genesift.io.table import MAX_ROWS, Column, Table, read_table
@@ -22,16 +23,6 @@ ANNOTATION_KEYS = {
     *(*LENGTH_KEYS, *GENE_KEYS, "chr", "chrom", "chromosome", "seqnames", "start", "end", "stop", "strand"),
     *("description", "gc", "gccontent", "biotype", "startposition", "endposition", "total", "sum", "mean", "average"),
 }
-_SUMMARY_ROWS = {
-    "n_unmapped",
-    "n_multimapping",
-    "n_nofeature",
-    "n_ambiguous",
-    "no_feature",
-    "ambiguous",
-    "too_low_aqual",
-}
-_SUMMARY_ROWS |= {"not_aligned", "alignment_not_unique", "total", "totals", "sum", "grand total"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +46,27 @@ class Matrix:
 
     def genes_only(self) -> Self:
         """Without the rows that counting tools and spreadsheets add, and those without a name."""
-        summary = np.array([name.startswith("__") or name.casefold() in _SUMMARY_ROWS for name in self.ids], dtype=bool)
-        unnamed = self.ids == ""
-        if summary.any():
-            note(f"Summary rows are no genes, and were dropped: {listing(self.ids[summary])}.")
+        summary, unnamed = summary_rows(self.ids), self.ids == ""
         if unnamed.any():
             note(f"{counted(unnamed.sum(), 'row')} without a gene name dropped.")
         if (summary | unnamed).all():
             raise InputError(f"{self.name}: no row names a gene. Put gene ids in the first column.")
         return self.take(~(summary | unnamed))
+
+
+def _is_star(table: Table) -> bool:
+    return (
+        len(table.columns) == 4
+        and "N_unmapped" in (table.columns[0].name, table.head[0][0])
+        and table.columns[1].key[:1] in "0123456789"
+    )
+
+
+def refuse_one_sample(table: Table) -> None:
+    """A quantifier's output for a single sample is neither a matrix nor a ranking."""
+    htseq = len(table.columns) == 2 and "__no_feature" in table.text(table.columns[0])[-10:]
+    if htseq or table.find("numreads", "estcounts", "expectedcount") or _is_star(table):
+        raise table.error("these are one sample's counts. Put every sample's file in a folder, and give the folder.")
 
 
 def open_matrix(source: Any) -> Table:
@@ -80,11 +83,16 @@ def open_matrix(source: Any) -> Table:
 def read_matrix(source: Any, sheet: pd.DataFrame | None = None, *, keep_probes: bool = False) -> Matrix:
     """The sheet tells samples from annotation, and rows from columns."""
     table = open_matrix(source)
+    refuse_one_sample(table)
     names = id_column(table)
     listed = set() if sheet is None else set(sheet.to_numpy().ravel())
     columns = [c for c in table.columns if c != names and _is_sample(table, c, listed)]
     if _samples_in_rows(table, names, columns, sheet):
         return _transposed(table, names, [c for c in table.columns if c != names and c.numeric])
+    if names.numeric and (
+        names.name in listed or any(re.search(r"[.,]\d*[1-9]", cell) for cell in table.sample(names))
+    ):
+        raise table.error(f"its first column, {names.name!r}, holds values. Put a column of gene ids before it.")
     if len(columns) < 2:
         raise table.error(
             f"it has {counted(len(columns), 'column')} of values, and a matrix needs one per sample. If each sample "

@@ -5,8 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genesift.io.design import level_key
+from genesift.io.layout import key
 from genesift.io.sheet import SAMPLE_KEYS
 from genesift.io.table import Column, Table, read_table
+from genesift.messages import counted, note
+from genesift.model.expression import texts
 
 CT_KEYS = ("ct", "cq", "cp", "c\u0442", "ctvalue", "cqvalue", "crt", "ctmean", "cqmean")
 TARGET_KEYS = ("targetname", "target", "gene", "genename", "detector", "assay", "primer", "symbol")
@@ -24,6 +28,12 @@ def _ct(table: Table, column: Column) -> tuple[Any, Any]:
     return np.where(undetermined, np.nan, values), undetermined
 
 
+def _one_spelling(cells: Any) -> Any:
+    """Values that differ only in case or spacing, each as it was first written."""
+    first: dict[str, str] = {}
+    return texts(first.setdefault(level_key(cell), cell) for cell in cells)
+
+
 def _holds_cts(table: Table, column: Column) -> bool:
     cells = [cell for cell in table.sample(column) if cell.casefold() not in UNDETERMINED]
     return (column.numeric or bool(table.sample(column)) > bool(cells)) and column.key not in _WELL_KEYS
@@ -39,7 +49,7 @@ def read_cts(source: Any, reference: str, annotations: list[str]) -> tuple[pd.Da
     names = table.find("samplename", *SAMPLE_KEYS) or table.columns[0]
     if ct:
         target, names = table.need("the gene", *TARGET_KEYS), table.need("the sample", "samplename", *SAMPLE_KEYS)
-        series = [(table.text(names), table.text(target), ct)]
+        series = [(_one_spelling(table.text(names)), table.text(target), ct)]
     else:
         values = [c for c in table.columns if c != names and _holds_cts(table, c) and c.key not in annotations]
         if not values:
@@ -49,12 +59,20 @@ def read_cts(source: Any, reference: str, annotations: list[str]) -> tuple[pd.Da
             return _wells(table, series), pd.DataFrame(
                 {"sample": [c.name for c in values]}, dtype=object
             ).drop_duplicates()
-        series = [(table.text(names), column.name, column) for column in values]  # type: ignore[misc]
+        series = [(_one_spelling(table.text(names)), column.name, column) for column in values]  # type: ignore[misc]
     used = {names, target, *(column for _, _, column in series)}
-    described = pd.DataFrame({c.name: table.text(c) for c in table.columns if c not in used and c.name}, dtype=object)
-    described["sample"] = table.text(names)
+    described = pd.DataFrame(
+        {c.name: _one_spelling(table.text(c)) for c in table.columns if c not in used and c.name}, dtype=object
+    )
+    described["sample"] = _one_spelling(table.text(names))
     described = described[described["sample"] != ""]
     constant = [name for name in described if described.groupby("sample")[name].nunique().max() == 1]
+    for name in described.columns.difference(constant):
+        if key(name) in {*annotations, "group", "condition", "treatment"}:
+            sample = described.groupby("sample")[name].nunique().idxmax()
+            raise table.error(
+                f"the wells of sample {sample!r} differ in column {name!r}. Give each sample its own name."
+            )
     sheet = described[constant].drop_duplicates()
     sheet.attrs["name"] = table.name
     return _wells(table, series), sheet
@@ -66,4 +84,7 @@ def _wells(table: Table, series: list[Any]) -> pd.DataFrame:
         for sample, gene, column in series
     ]
     wells = pd.concat(parts, ignore_index=True)
+    wells["gene"] = _one_spelling(wells["gene"])
+    if blank := (wells["sample"].ne("") & wells["gene"].ne("") & wells["ct"].isna() & ~wells["undetermined"]).sum():
+        note(f"{counted(blank, 'well')} with an empty Ct left out.")
     return wells[wells["sample"].ne("") & wells["gene"].ne("") & (wells["ct"].notna() | wells["undetermined"])]

@@ -10,7 +10,7 @@ import pandas as pd
 from genesift.compute import Array
 from genesift.io.gene_columns import GENE_KEYS
 from genesift.io.matrix import Matrix
-from genesift.io.table import Table, read_table
+from genesift.io.table import read_table
 from genesift.messages import InputError, counted, listing, note
 from genesift.model.expression import positions, texts
 
@@ -101,10 +101,3 @@ def read_folder(folder: Path, strand: str | None = None) -> Matrix:
         np.mean(lengths, axis=0) if lengths else None,
         scale="counts",
     ).genes_only()
-
-
-def is_one_sample(table: Table) -> bool:
-    """Whether a table is a quantifier's output for a single sample."""
-    if table.find("numreads", "estcounts", "expectedcount") or table.head[0][0] == "N_unmapped":
-        return True
-    return len(table.columns) == 2 and "__no_feature" in table.text(table.columns[0])[-10:]

@@ -8,9 +8,9 @@ import pandas as pd
 
 from genesift.compute import Array
 from genesift.io.cells import is_anndata
-from genesift.io.gene_columns import GENE_KEYS, gene_ids, id_column
+from genesift.io.gene_columns import GENE_KEYS, gene_ids, id_column, summary_rows
 from genesift.io.layout import key
-from genesift.io.quantifiers import is_one_sample
+from genesift.io.matrix import refuse_one_sample
 from genesift.io.source import is_path
 from genesift.io.table import Column, Table, read_table
 from genesift.messages import counted, listing, note, notes_into, warn
@@ -79,8 +79,7 @@ def read_ranking(source: Any, rank_by: str | None = None, *, prefer_p: bool = Fa
     With `prefer_p` the score is the miRNA index, sign(logFC) x -ln p, wherever that can be had.
     """
     table = read_table(source, RANKING_KEYS, name="the ranking")
-    if is_one_sample(table):
-        raise table.error("these are one sample's counts. Put every sample's file in a folder, and give the folder.")
+    refuse_one_sample(table)
     if (cluster := table.find("cluster")) and len(set(table.text(cluster))) > 1:
         raise table.error("it holds the markers of several clusters. Keep the rows of one cluster.")
     column = id_column(table)
@@ -95,7 +94,7 @@ def read_ranking(source: Any, rank_by: str | None = None, *, prefer_p: bool = Fa
     ):
         if lacking.any():
             note(f"{counted(lacking.sum(), 'row')} without a {what} dropped.")
-    frame = frame[frame["score"].notna() & frame["gene"].ne("")]
+    frame = frame[frame["score"].notna() & frame["gene"].ne("") & ~summary_rows(ids)]
     if frame.empty:
         raise table.error("no gene has a score. Give two columns: gene, then a number.")
     frame = _one_row_each(frame.assign(**{name: _finite(frame[name]) for name in ("score", "log2fc") if name in frame}))

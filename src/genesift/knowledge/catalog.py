@@ -119,6 +119,9 @@ class Catalog:
 def _lookup(genes: Genes) -> dict[str, int]:
     """Places by id and by label, in capitals. Names that differ only in case are different genes, and are left out."""
     lookup = {bare(name).upper(): place for place, name in enumerate(genes.ids)}
+    for place, name in enumerate(genes.labels):  # a probe of several genes serves those that have no row of their own
+        for part in name.upper().split("///") if "///" in name else ():
+            lookup.setdefault(part.strip(), place)
     labels = pd.Index([label.upper() for label in genes.labels], dtype=object)
     lookup |= dict(zip(labels, range(len(labels))))
     for name in ["", *labels[labels.duplicated()]]:

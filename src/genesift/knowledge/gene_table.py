@@ -70,6 +70,8 @@ class GeneTable:
         return found or (self._by_other_id.get(name.upper(), "") if len(name) > 5 else "")
 
     def _candidates(self, name: str, serials: bool) -> tuple[str, list[str]]:
+        if name.startswith("ENS") and name[4:].replace(".", "").isdecimal():
+            return "alias", []
         if name[:1].isdigit() or re.match(r"[A-Za-zä]{3,9}\.?[-./ ]+\d", name):
             dates = [symbol for former in symbols_behind(name, serials=serials) if (symbol := self.current(former))]
             if dates or name.isdecimal():

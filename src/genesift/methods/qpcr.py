@@ -40,7 +40,6 @@ def _delta_cts(wells: pd.DataFrame, references: Sequence[str], samples: Array) -
 def qpcr(wells: pd.DataFrame, references: Sequence[str], design: Design) -> Outcome:
     """A t-test on dCt, within blocks where there are any. Undetermined wells are left out, never given a Ct."""
     wells = wells[wells["sample"].isin(design.samples)]
-    wells = wells.assign(gene=wells.groupby(wells["gene"].str.casefold())["gene"].transform("first"))
     design.require_estimable(replicates=False)
     delta = _delta_cts(wells, references, design.samples)
     undetermined = wells.groupby("gene")["undetermined"].sum()

@@ -21,6 +21,10 @@ def _leaders(table: pd.DataFrame, count: int = 3) -> str:
     return joined_with_and([shortened(set_name(name), 70) for name in distinct(table)["name"].head(count)])
 
 
+def _led_by(table: pd.DataFrame) -> str:
+    return f"{', led by' if len(table) > len(distinct(table).head(3)) else ':'} {_leaders(table)}"
+
+
 def _first(names: pd.Series, count: int = 5) -> str:
     return joined_with_and([shortened(name, 30) for name in names.head(count)])
 
@@ -50,16 +54,12 @@ def _sets(result: Result, name: str, section: str, what: str, lacking: str = "")
     table = result[name]
     first, second = table[in_tier(table, 1)], table[in_tier(table, 2)]
     if result.record["options"]["paper"] and len(second):
-        yield Finding(
-            section, f"{counted(len(second), what)} by the paper's uncalibrated test, led by {_leaders(second)}.", True
-        )
+        yield Finding(section, f"{counted(len(second), what)} by the paper's uncalibrated test{_led_by(second)}.", True)
     elif len(first):
         more = f" Another {len(second):,} pass only the published test." if len(second) else ""
-        yield Finding(section, f"{counted(len(first), f'supported {what}')}, led by {_leaders(first)}.{more}", True)
+        yield Finding(section, f"{counted(len(first), f'supported {what}')}{_led_by(first)}.{more}", True)
     elif len(second) and lacking:
-        yield Finding(
-            section, f"{counted(len(second), f'suggestive {what}')}, led by {_leaders(second)}. {lacking}", True
-        )
+        yield Finding(section, f"{counted(len(second), f'suggestive {what}')}{_led_by(second)}. {lacking}", True)
     else:
         more = f" The published test would pass {len(second):,}, but it also passes noise." if len(second) else ""
         yield Finding(section, f"No {what} is supported. The top of the ranking is {_leaders(table, 2)}.{more}")

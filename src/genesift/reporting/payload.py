@@ -16,6 +16,7 @@ from genesift.reporting.words import TIERS, gene_names, groups, set_name
 MOST_MEMBERS = 1_500_000
 LONGEST_CELL = 400
 MISSING_LEVEL = 255
+PARTITIONS = {"hdc_hde": "both high", "hdc_lde": "high DC", "ldc_hde": "high DE", "ldc_lde": "both low"}
 
 
 def _packed(content: bytes) -> str:
@@ -24,7 +25,7 @@ def _packed(content: bytes) -> str:
 
 def _rounded(values: Any) -> list[float | None]:
     return [
-        float(f"{value:.4g}") if abs(value) < np.inf else None for value in np.asarray(values, dtype=float).tolist()
+        float(f"{value:.5g}") if abs(value) < np.inf else None for value in np.asarray(values, dtype=float).tolist()
     ]
 
 
@@ -40,7 +41,11 @@ def _column(table: pd.DataFrame, name: str) -> tuple[str, list[Any]]:
         whole = np.array_equal(numbers, np.round(numbers), equal_nan=True) or name.startswith(("rank_", "mean_rank"))
         kind = "share" if name in {"stability", "sign_agreement", "recall_top100"} else "count" if whole else "number"
         return kind, [None if n != n else round(n) for n in numbers.tolist()] if kind == "count" else _rounded(numbers)
-    cells = gene_names(table) if name == "gene" else column.map(set_name) if name in {"name", "best_set"} else column
+    cells = (
+        gene_names(table) if name == "gene" else column.map(set_name) if name in {"name", "best_set_name"} else column
+    )
+    if name == "partition":
+        return "text", column.map(PARTITIONS).tolist()
     if name == "chain":
         return "text", [_arrows(chain, signs) for chain, signs in zip(column, table["signs"])]
     is_list = name in {"genes", "mirnas", "chosen_by", "targets"}

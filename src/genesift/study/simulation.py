@@ -98,6 +98,7 @@ def simulate(seed: int = 0, *, per_group: int = 30, effect: float = 1.0) -> Simu
     change[part["driver"]] = np.resize([1, -1], PARTS["driver"]) * rng.uniform(1.1, 1.5, PARTS["driver"])
     change[part["large change outside any pathway"]] = np.resize([-6, -6, 6], PARTS["large change outside any pathway"])
     change[part["rewired module"]], change[part["unchanged hub"]] = 0.9, 0.0
+    change[part["disease module"]] = rng.uniform(-0.9, 0.9, PARTS["disease module"])
     noise = rng.normal(0, 0.3, (GENES, count))
     together = rng.normal(0, 0.75, count)  # the module moves as one in controls, and has come apart in cases
     noise[part["rewired module"]] += effect * np.where(

@@ -80,6 +80,7 @@ def set_columns(found: Array, sets: GeneSets, correct: Callable[[Array], Array])
     information = {f"fi_{name}": np.where(named, -values / math.log(2), 0.0) + 0.0 for name, values in log_p.items()}
     return {
         "best_set": np.where(named, sets.ids[found[:, 0].astype(int)], ""),
+        "best_set_name": np.where(named, sets.names[found[:, 0].astype(int)], ""),
         "overlap": np.where(named, found[:, 1], 0).astype(np.int64),
         "p_set": np.where(named, np.exp(np.maximum(log_p["hdc_hde"], -708)), 1.0),
         **information,

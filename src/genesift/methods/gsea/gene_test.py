@@ -11,6 +11,7 @@ from genesift.methods.gsea.running_sum import NULL_TOLERANCE, TOLERANCE, null_sc
 from genesift.methods.gsea.splitting import MOST_LEVELS, split_tail
 from genesift.methods.gsea.tilting import block_edges
 from genesift.stats.hypergeometric import log_choose, log_factorials
+from genesift.stats.pvalues import ALPHA
 from genesift.stats.subsets import stream
 
 DRAWS_PER_PIECE = 500
@@ -26,8 +27,7 @@ class Effort(NamedTuple):
 
 THOROUGH = Effort(4000, 30, 0.13)
 PAPER = Effort(1000, 0, 0.0)
-# For resamples, where only the order of the best sets matters.
-ROUGH = Effort(500, 4, 0.45)
+ROUGH = Effort(1500, 1, 0.45)  # for resamples, which ask only whether a set passes
 
 
 class GeneTest(NamedTuple):
@@ -123,7 +123,9 @@ def gene_test(weights: Array, sizes: Array, scores: Array, effort: Effort, seed:
         return GeneTest(nes, np.log(beyond_either / effort.draws), error / np.log(2))
 
     log_p, variance = np.log((beyond + 1) / (same + 1)), 1 / (beyond + 1) - 1 / (same + 1)
-    if len(rare := np.flatnonzero(beyond < effort.enough)):
+    rare = np.flatnonzero(beyond < effort.enough)
+    pass_anyway = effort == ROUGH and ALPHA * len(rare) / len(scores) > 4 / effort.draws
+    if len(rare) and not pass_anyway:
         log_tail, tail_error = _rare(weights, sizes[rare], scores[rare], effort, seed)
         log_same = np.log((same[rare] + 1) / (effort.draws + 1))
         same_error = np.sqrt(1 / (same[rare] + 1) - 1 / (effort.draws + 1))

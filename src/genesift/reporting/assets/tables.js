@@ -21,11 +21,11 @@ function showTable(holder, table, tiers, panels) {
 
   function cell(row, column) {
     const [kind, value] = [kinds[column], cells[column][row]];
-    let content = kind === "tier" ? html("span", { class: `tier-${value}` }, tiers[value] ?? "") : formatted(kind, value);
+    let content = kind === "tier" ? html("span", { class: `tier-${value}` }, tiers[value] ?? "–") : formatted(kind, value);
     if (column === 0 && table.genes?.[row] >= 0) content = opener(content, () => panels.gene(table.genes[row]));
     if (column === 0 && table.opens === "set") content = opener(content, () => panels.set(row));
     const more = column === 0 && state.folded && similar[row] > 0 && html("small", {}, ` +${similar[row]} similar`);
-    return html("td", { class: kind === "text" && value.length > 30 ? "long" : kind }, content, more);
+    return html("td", { class: kind === "text" && value.length > 14 ? (value.length > 30 ? "long" : "short") : kind }, content, more);
   }
 
   const change = (changes) => {

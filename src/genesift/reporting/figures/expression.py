@@ -61,7 +61,7 @@ def volcano(result: Result) -> Figure:
     drawing, axes = canvas(5.6, 4.6)
     x, y, passes = table["log2fc"], -table["log10_pvalue"], table["padj"] < ALPHA
     for shown, colour, label in zip(
-        (~passes, passes & (x > 0), passes & (x < 0)), (GREY, UP, DOWN), ("FDR ≥ 0.05", *directions(result))
+        (~passes, passes & (x > 0), passes & (x < 0)), (GREY, UP, DOWN), ("Not significant", *directions(result))
     ):
         style.cloud(axes, x[shown], y[shown], colour, shortened(label, 30), 3)
     axes.set(xlabel="log2 fold change", ylabel="-log10 p")

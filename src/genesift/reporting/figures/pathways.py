@@ -44,7 +44,7 @@ def top_pathways(result: Result, sets: int = 20) -> Figure:
 
 @figure
 def running_sums(result: Result, sets: Sequence[str] = ()) -> Figure:
-    """The running sums of these sets, by default of the best distinct ones. Ticks mark their genes."""
+    """Running sums. Each climbs at a gene of its set, marked by a tick, and falls at every other."""
     table, scores = result["gsea"], result["ranking"]["score"].to_numpy()
     table = table[table["set"].isin(sets)] if sets else distinct(table).head(4)
     weights = np.maximum(np.abs(scores) ** result.record["options"]["exponent"], 1e-300)

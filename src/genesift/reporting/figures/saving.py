@@ -2,8 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
+import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from genesift.reporting.figures.style import styled
 
@@ -17,5 +20,10 @@ def save(figure: Figure, *paths: str | os.PathLike[str]) -> None:
             engine.execute(figure)
             figure.set_layout_engine("none")
             figure.set_layout_engine(None)
+        # A PDF's built-in Helvetica spares embedding a font, which is most of the time, but has only Western letters.
+        words = "".join(text.get_text() for text in figure.findobj(Text))
+        western = words.encode("cp1252", "replace").decode("cp1252") == words
+        built_in: Any = {"pdf.use14corefonts": True, "font.sans-serif": ["Helvetica"]}
         for path in map(Path, paths):
-            figure.savefig(path, metadata=_UNDATED.get(path.suffix))
+            with matplotlib.rc_context(built_in if western and path.suffix == ".pdf" else {}):
+                figure.savefig(path, metadata=_UNDATED.get(path.suffix))

@@ -32,6 +32,7 @@ STYLE: Any = {
     "legend.fontsize": 8.5,
     "text.parse_math": False,  # a dollar sign in a user's name is no formula
     "axes.formatter.use_mathtext": False,
+    "axes.unicode_minus": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "genesift",
     "pdf.fonttype": 42,

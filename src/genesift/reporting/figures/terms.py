@@ -32,8 +32,8 @@ def top_terms(result: Result, terms: int = 21) -> Figure:
     table = distinct(result["terms"])
     table = table.groupby("source").head(max(2, terms // table["source"].nunique()))
     table = table.sort_values("source", kind="stable").head(2 * terms)
-    if table["source"].nunique() > 1:
-        table = table.assign(name=table["source"].str[:12] + ": " + table["name"].map(set_name))
+    branch = table["source"].str.extract(r"^GO (BP|CC|MF)$")[0]
+    table = table.assign(name=table["name"].where(branch.isna(), branch.fillna("") + ": " + table["name"]))
     return tier_bars(table, table["mi"], "Mutual information with being a known gene (bits)")
 
 

@@ -81,7 +81,7 @@ def coexpression(result: Result) -> Section | None:
         "residual": "Residual",
         "hdc_hde": "Both high",
         "padj": "FDR",
-        "best_set": "Best set",
+        "best_set_name": "Best set",
     }
     partners = {
         "gene": "Gene",

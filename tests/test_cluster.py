@@ -1,0 +1,52 @@
+"""A real Dask scheduler and worker processes, on loopback."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+import genesift
+from benchmarks import simulated
+from genesift.compute import progress
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, processes=True) as scheduler:
+        words = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address, "--nthreads", "1"]
+        words += ["--no-nanny", "--no-dashboard", "--host", "127.0.0.1", "--local-directory", str(tmp_path)]
+        workers = [subprocess.Popen(words, stderr=subprocess.DEVNULL, cwd=tmp_path) for _ in range(2)]
+        try:
+            with Client(scheduler) as client:
+                client.wait_for_workers(2, timeout=120)
+                yield client, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_tables_are_identical_though_a_worker_is_killed(cluster):
+    client, workers = cluster
+    matrix, options = simulated.study(300, 10, 10, shift=1.5)
+    options |= {"sets": simulated.sets(300, 20), "network": simulated.network(300, 2000), "ranks": "2-3", "resamples": 4}
+    options["contrast"] = [simulated.CONTRAST, "group:control:case"]
+    expected = genesift.run(matrix, **options, threads=2)
+
+    def kill_one(label, done, _total):
+        if (label, done) == ("NMF restarts", 2):
+            workers[0].kill()
+
+    token = progress.set(kill_one)
+    try:
+        found = genesift.run(matrix, **options, scheduler=client.scheduler.address)
+    finally:
+        progress.reset(token)
+    assert [worker.poll() is None for worker in workers] == [False, True]
+    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 100
+    for contrast, result in expected.contrasts.items():
+        for name, table in result.tables.items():
+            pd.testing.assert_frame_equal(found.contrasts[contrast][name], table, check_exact=True)
+    pd.testing.assert_frame_equal(genesift.nmf(matrix, runs=4, scheduler=client).nmf_ranks, genesift.nmf(matrix, runs=4).nmf_ranks)

@@ -1,0 +1,157 @@
+"""Downloads, from a server on loopback."""
+
+import gzip
+import hashlib
+import json
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+import genesift
+from benchmarks import simulated
+from genesift import InputError
+from genesift.io.cache import cache_folder
+from genesift.knowledge import downloads
+from genesift.knowledge.providers import PROVIDERS, addresses
+from genesift.knowledge.species import HUMAN, MOUSE
+from tests.test_resources import OBO
+
+GMT = b"one\turl\tg1\tg2\tg3\n"
+
+
+def reply(body, status=200, length=None, delay=0.0):
+    return SimpleNamespace(body=body, status=status, length=len(body) if length is None else length, delay=delay)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Gives its `replies` in turn, the last one from then on, and records the `paths` that were asked for."""
+    state = SimpleNamespace(replies=[reply(GMT)], paths=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            answer = state.replies[min(len(state.paths), len(state.replies) - 1)]
+            state.paths.append(self.path)
+            threading.Event().wait(answer.delay)
+            self.send_response(answer.status)
+            if answer.length:
+                self.send_header("Content-Length", str(answer.length))
+            self.end_headers()
+            self.wfile.write(answer.body)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
+        running.handle_error = lambda *_: None
+        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
+        state.address = f"http://127.0.0.1:{running.server_port}"
+        monkeypatch.setenv("GENESIFT_MIRROR", state.address)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(downloads, "PAUSE_SECONDS", 0)
+        yield state
+        running.shutdown()
+
+
+def cached_files():
+    return [path for path in cache_folder().rglob("*") if path.is_file() and "lock" not in path.name]
+
+
+def test_a_named_resource_is_fetched_once_and_recorded(server, tmp_path):
+    for _ in range(2):
+        genesift.gsea(simulated.ranking(30), sets="hallmark", min_size=1, out=tmp_path, report=False, resume=False)
+    assert server.paths == ["/data.broadinstitute.org/gsea-msigdb/msigdb/release/2026.1.Hs/h.all.v2026.1.Hs.symbols.gmt"]
+    record = next(r for r in json.loads((tmp_path / "run.json").read_text("utf-8"))["resources"] if r["name"] == "hallmark")
+    assert (record["version"], record["files"][0]["sha256"]) == ("2026.1", hashlib.sha256(GMT).hexdigest())
+    assert "CC BY" in record["licence"]
+
+
+def test_nothing_is_fetched_unless_it_is_named(server, human_ranking):
+    genesift.gsea(human_ranking.rename(str.capitalize))
+    genesift.gsea(human_ranking, sets="go-bp")
+    assert server.paths == []
+
+
+def test_fetched_mouse_go_and_genes_are_then_used(server):
+    gaf = "!gaf-version: 2.2\n" + "".join(f"MGI\tid\tAbc{n}\tinvolved_in\tGO:0000003\tref\tIDA\t\tP\n" for n in range(5))
+    info = "#tax_id\tGeneID\tSymbol\n" + "".join(f"10090\t{900_000_000 + n}\tAbc{n}\n" for n in range(30))
+    server.replies = [reply(OBO.replace("\n", "\ndata-version: releases/2026-01-01\n", 1).encode()), *(reply(gzip.compress(t.encode())) for t in (gaf, info))]
+    assert genesift.fetch("go", species="mouse")["version"][0] == "releases/2026-01-01"
+    genesift.fetch("gene-info", species="Mus musculus")
+    table = genesift.gsea(pd.Series(range(30, 0, -1), [str(900_000_000 + n) for n in range(30)]), min_size=1).gsea
+    assert dict(zip(table["name"], table["size"])) == {"part": 5, "child": 5, "parent": 5}
+    assert server.paths[1].endswith("MOUSE-mod.gaf.gz")
+
+
+def test_failures_are_retried(server, monkeypatch):
+    monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", (5, 0.3))
+    server.replies = [reply(b"busy", 503), reply(GMT, delay=2), reply(GMT)]
+    assert genesift.fetch("hallmark")["bytes"][0] == len(GMT)
+    assert len(server.paths) == 3
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (reply(b"<!DOCTYPE html><html>moved</html>"), "web page"),
+        (reply(GMT, length=999), "no complete reply"),
+        (reply(GMT[:-3], length=0), "mid-line"),
+        (reply(gzip.compress(GMT * 999)[:-9]), "no complete reply"),
+        (reply(b""), "nothing"),
+        (reply(b"gone", 404), "404.*--url"),
+    ],
+)
+def test_a_bad_reply_never_enters_the_cache(server, answer, cause):
+    server.replies = [answer]
+    with pytest.raises(InputError, match=cause):
+        genesift.fetch("hallmark")
+    assert cached_files() == []
+
+
+def test_a_failed_refresh_keeps_the_old_copy(server):
+    server.replies = [reply(GMT), reply(b"<html>")]
+    path = genesift.fetch("hallmark")["path"][0]
+    with pytest.raises(InputError):
+        genesift.fetch("hallmark", refresh=True)
+    assert genesift.fetch("hallmark")["path"][0] == path
+
+
+def test_two_processes_fetch_at_once(server):
+    server.replies = [reply(GMT, delay=1.5)]
+    both = [subprocess.Popen([sys.executable, "-m", "genesift", "fetch", "hallmark"], stdout=subprocess.PIPE) for _ in range(2)]
+    printed = {process.communicate()[0] for process in both}
+    assert [process.returncode for process in both] == [0, 0]
+    assert len(printed) == len(server.paths) == 1
+
+
+def test_keggs_terms_and_rate_limit(server, monkeypatch):
+    with pytest.raises(InputError, match="--academic"):
+        genesift.gsea(simulated.ranking(30), sets="kegg")
+    assert server.paths == []
+    pauses = []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    genesift.fetch("kegg", academic=True, species="mouse")
+    assert server.paths == ["/rest.kegg.jp/link/mmu/pathway", "/rest.kegg.jp/list/pathway/mmu"]
+    assert sum(pause > 1 / 3 for pause in pauses) == 2
+
+
+def test_an_address_can_be_given_or_read_from_a_listing(server):
+    assert genesift.fetch("reactome", url=f"{server.address}/mine.gmt")["name"][0] == "mine.gmt"
+    server.replies = [None, reply(b'<a href="wikipathways-20270110-gmt-Homo_sapiens.gmt">'), reply(GMT)]
+    genesift.fetch("wikipathways")
+    assert server.paths[-1] == "/data.wikipathways.org/current/gmt/wikipathways-20270110-gmt-Homo_sapiens.gmt"
+
+
+def test_every_resource_is_listed_and_has_addresses_for_human_and_mouse(cli):
+    status, listed = cli("fetch", "--list")
+    assert status == 0
+    for name in PROVIDERS:
+        assert name in listed
+        assert all(url.startswith("https://") and "{" not in url for species in (HUMAN, MOUSE) for url in addresses(name, species, None))

@@ -1,0 +1,166 @@
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse, stats
+
+import genesift
+from benchmarks import real, simulated
+from genesift.methods.gsea import gene_weights
+from genesift.methods.gsea.gene_test import Side
+from genesift.methods.gsea.importance import sampled_tail
+from genesift.methods.gsea.running_sum import NULL_TOLERANCE, null_scores, observed_scores
+from genesift.methods.gsea.splitting import split_tail
+from genesift.methods.redundancy import representatives
+from genesift.stats.subsets import stream
+from tests.helpers import reference, said
+
+
+def running_sum(weights, places):
+    member = np.isin(np.arange(len(weights)), places)
+    return np.cumsum(np.where(member, weights / weights[member].sum(), -1 / (~member).sum()))
+
+
+def slow_score(weights, places):
+    walk = running_sum(weights, places)
+    return walk.max() if walk.max() > -walk.min() else walk.min()
+
+
+@given(st.integers(0, 10_000), st.integers(1, 25))
+def test_score_and_leading_edge_equal_the_full_running_sum(seed, size):
+    rng = np.random.default_rng(seed)
+    weights, places = gene_weights(np.sort(rng.normal(size=61))[::-1], 1), np.sort(rng.choice(61, size, replace=False))
+    (score,), leading = observed_scores(weights, np.array([0, size]), places)
+    walk = running_sum(weights, places)
+    assert abs(score) == pytest.approx(np.abs(walk).max(), abs=1e-12)
+    assert leading.tolist() == list(places <= walk.argmax() if score > 0 else places >= walk.argmin())
+
+
+@pytest.fixture(scope="module")
+def every_set():
+    """Weights of 22 genes, and the score of each set of 5."""
+    weights = gene_weights(np.sort(np.random.default_rng(1).standard_t(3, 22))[::-1], 1)
+    return weights, np.array([slow_score(weights, places) for places in combinations(range(22), 5)])
+
+
+def test_shared_null_has_the_exact_distribution(every_set):
+    weights, scores = every_set
+    null = null_scores(weights, np.array([2, 5, 9]), 20_000, stream(0))[1]
+    assert np.abs(np.abs(null[:200, None]) - np.abs(scores)).min(axis=1).max() < NULL_TOLERANCE
+    assert stats.ks_2samp(np.abs(null).round(3), np.abs(scores).round(3)).statistic < 0.015
+
+
+@pytest.mark.parametrize("share", [0.05, 0.003, 0.0003])
+def test_both_tail_estimators_are_unbiased(every_set, share):
+    weights, scores = every_set
+    side, score = Side.of(weights), np.sort(scores)[-int(share * len(scores))]
+    exact = (scores >= score - 1e-11).mean()
+    sampled = np.array([side.tail(5, score, 0.1, stream(seed)) for seed in range(60)])
+    assert np.exp(sampled[:, 0]).mean() == pytest.approx(exact, rel=0.06)
+    assert sampled[:, 0].std() == pytest.approx(sampled[:, 1].mean(), rel=0.5)
+    assert np.mean([np.exp(split_tail(weights, 5, score, stream(seed))[0]) for seed in range(60)]) == pytest.approx(exact, rel=0.25)
+
+
+@pytest.mark.real
+def test_tails_match_exact_ones():
+    side = Side.of(gene_weights(reference("th1_exact_weights.tsv.gz")["weight"].to_numpy(float), 1))
+    exact = reference("th1_exact_tails.tsv")
+    logs = [[sampled_tail(*side[:3], row.size, row.es_positive, False, 0.13, side.log_factorial, stream(seed, row.Index))[0] for row in exact.itertuples()] for seed in range(10)]
+    errors = (np.array(logs) - np.log(exact["p_exact"].to_numpy())) / np.log(2)
+    assert np.sqrt((errors**2).mean()) < 0.3
+    assert np.mean(2**errors) == pytest.approx(1, abs=0.03)
+
+
+@pytest.mark.real
+def test_matches_fgsea():
+    found = genesift.gsea(real.STUDIES / "rankings/naive.vs.th1.rnk", sets=real.STUDIES / "rankings/mouse.reactome.gmt", map_ids=False).gsea
+    both = reference("th1_fgsea.tsv.gz").merge(found, on="set")
+    assert len(both) == len(found) == 586
+    np.testing.assert_allclose(both["es_x"], both["es_y"], atol=1e-9, rtol=0)
+    np.testing.assert_allclose(both["nes_x"], both["nes_y"], rtol=0.03)
+    assert both["leading_edge_x"].tolist() == both["leading_edge_y"].tolist()
+    assert np.log2(both["pvalue_x"] / both["pvalue_y"]).std() < 0.25
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(("study", "least"), [(real.IFNG, 70), (real.NHBE, 40)])
+def test_real_contrasts_keep_their_pathways(study, least):
+    assert (genesift.gsea(study[0], **study[1], sets=[real.HALLMARK, real.KEGG]).gsea["tier"] == 1).sum() >= least
+
+
+AWKWARD = {
+    "one-sided": np.abs,
+    "nearly one-sided": lambda scores: scores + 2.5,
+    "heavy ties": np.round,
+    "mostly zeros": lambda scores: scores.where(scores.abs() > 2, 0),
+    "one huge score": lambda scores: scores.mask(scores == scores.max(), 1e7),
+}
+
+
+@pytest.mark.parametrize("form", AWKWARD.values(), ids=AWKWARD)
+def test_awkward_rankings_get_a_p_value_for_every_set(form):
+    ranking = form(simulated.ranking(1500))
+    order = list(ranking.sort_values().index)
+    sets = simulated.sets(1500, 30) | {"top": order[-40:], "bottom": order[:150], "tiny": order[-1:], "nearly top": order[-45:-5]}
+    table = genesift.gsea(ranking, sets=sets, min_size=1).gsea.set_index("set")
+    assert np.isfinite(table[["es", "nes", "pvalue"]]).all().all()
+    assert table["pvalue"].between(0, 1, "right").all()
+    assert table["log10_pvalue"]["top"] < -10
+
+
+def test_the_very_top_has_the_chance_of_one_set():
+    ranking = pd.Series(np.linspace(3, -2.9, 200), simulated.genes(200))
+    found = genesift.gsea(ranking, sets={"top": list(ranking.index[:20])}).gsea.iloc[0]
+    assert found["es"] == pytest.approx(1)
+    assert found["pvalue"] == pytest.approx(2 / 1.6136e27, rel=0.1)  # 200 choose 20, and about half are positive
+
+
+def test_tables_depend_on_neither_row_order_nor_threads():
+    ranking, sets = simulated.ranking(1000).round(1), simulated.sets(1000, 60)
+    first = genesift.gsea(ranking, sets=sets, threads=1).gsea
+    pd.testing.assert_frame_equal(genesift.gsea(ranking.sample(frac=1, random_state=0), sets=sets, threads=3).gsea, first, check_exact=True)
+    assert not genesift.gsea(ranking, sets=sets, seed=1).gsea["pvalue"].equals(first["pvalue"])
+
+
+def test_correlated_genes_fool_the_gene_test_but_not_the_sample_test():
+    sets, tiers = simulated.sets(1200, 60, largest=80), []
+    for seed in range(12):
+        matrix, options = simulated.study(1200, 5, 5, seed)
+        tiers.append(genesift.gsea(matrix, **options, sets=sets).gsea["tier"])
+    assert sum(tier.notna().any() for tier in tiers) >= 11
+    assert sum((tier == 1).any() for tier in tiers) <= 2
+
+
+def test_a_planted_set_is_in_tier_1_with_samples_and_tier_2_without(small, small_sets):
+    result = genesift.gsea(small[0], **small[1], sets=small_sets)
+    top = result.gsea.iloc[0]
+    assert (top["set"], top["tier"], top["pvalue"]) == ("set0", 1, max(top["p_genes"], top["p_samples"]))
+    assert genesift.gsea(result.de, sets=small_sets).gsea.set_index("set")["tier"]["set0"] == 2
+
+
+def test_paper_mode_uses_1000_permutations_and_says_it_is_uncalibrated(small, small_sets):
+    result = genesift.gsea(small[0], **small[1], sets=small_sets | {"pair": ["g0", "g1"]}, paper=True)
+    np.testing.assert_allclose(result.gsea["pvalue"] * 1000, (result.gsea["pvalue"] * 1000).round())
+    assert result.gsea["pvalue"].min() == pytest.approx(0.001)
+    assert "pair" in set(result.gsea["set"])
+    assert "uncalibrated" in said(result)
+
+
+def test_near_duplicates_fold_under_the_best():
+    rows = np.zeros((4, 40), dtype=bool)
+    rows[0, :10] = rows[1, 1:11] = rows[2, 8:30] = rows[3, 10:30] = True
+    assert representatives(np.array(list("abcd")), sparse.csr_array(rows)).tolist() == list("aacc")
+
+
+def test_ora_is_the_hypergeometric_test_within_the_background():
+    genes = simulated.genes(100)
+    result = genesift.ora([*genes[:10], "elsewhere"], background=list(genes), sets={"a": [*genes[4:24], "unmeasured"]})
+    row = result.ora.iloc[0]
+    assert (row["size"], row["overlap"], row["expected"], row["tier"]) == (20, 6, 2.0, 2)
+    assert row["pvalue"] == pytest.approx(stats.hypergeom.sf(5, 100, 20, 10))
+    assert "elsewhere" in said(result)
+    with pytest.raises(genesift.InputError, match="--background"):
+        genesift.ora(list(genes))
