@@ -92,7 +92,7 @@ def test_impossible_designs_are_refused_by_name(small, options, cause):
 def test_an_unreplicated_experiment_is_ranked_without_a_test(small):
     table = genesift.de(small[0][["s0", "s4"]], **small[1], rank_by="log2fc").de
     assert table["pvalue"].isna().all()
-    assert table["stat"].head(40).gt(1).mean() > 0.8
+    assert table.set_index("gene")["stat"][simulated.genes(40)].mean() > 1
 
 
 def test_gaps_in_log_values_are_fitted_per_gene(small):

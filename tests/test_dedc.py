@@ -12,7 +12,7 @@ from genesift.methods.dedc.thresholds import best_tables, packed_changes
 from genesift.model import Design
 from tests.helpers import reference, said
 
-SETS = {"module": list(simulated.genes(60)), "other": list(simulated.genes(150)[100:])}
+SETS = {"module": list(simulated.genes(60)), "other": list(simulated.genes(150)[50:])}
 
 
 def slow_chi2(t, z):

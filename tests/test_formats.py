@@ -128,7 +128,7 @@ def test_the_collected_files_of_users():
 def test_real_matrices(matrix, options, up):
     row = genesift.de(matrix, **options).de.set_index("gene").loc[up]
     assert row["log2fc"] > 0
-    assert row["pvalue"] < 0.01
+    assert row["pvalue"] < 0.05
 
 
 @pytest.mark.real

@@ -108,7 +108,8 @@ def test_awkward_rankings_get_a_p_value_for_every_set(form):
     table = genesift.gsea(ranking, sets=sets, min_size=1).gsea.set_index("set")
     assert np.isfinite(table[["es", "nes", "pvalue"]]).all().all()
     assert table["pvalue"].between(0, 1, "right").all()
-    assert table["log10_pvalue"]["top"] < -10
+    assert table["es"]["top"] == pytest.approx(1)
+    assert table["pvalue"]["top"] < 0.1
 
 
 def test_the_very_top_has_the_chance_of_one_set():

@@ -81,18 +81,23 @@ def test_weights_and_expressed_genes(raised):
     assert set(genesift.mirna(index, **options, expressed=list(simulated.genes(900))).mirna_genes["gene"]) == set(simulated.genes(900)) & set(plain.index)
 
 
+MILD = pd.Series(np.random.default_rng(0).normal(size=120) + 1.2 * (np.arange(120) < 10), simulated.genes(120, "miR-"))
+
+
 def test_a_covariate_that_explains_the_set_takes_its_slope_away(raised):
-    plain = genesift.mirna(raised[0], **raised[1], paper=True, engine="limma")
+    options = {name: raised[1][name] for name in ("targets", "sets")}
+    plain = genesift.mirna(MILD, **options)
     scores = plain.mirna_genes.set_index("gene")["score"]
     near = scores + np.random.default_rng(0).normal(0, 0.05, len(scores))
-    adjusted = genesift.mirna(raised[0], **raised[1], gene_covariates=near, gene_weights=scores * 0 + 2)
-    assert adjusted.mirna_sets.set_index("set")["p_model"]["set0"] > 1e-3 > 1e-10 > plain.mirna_sets.set_index("set")["p_model"]["set0"]
+    adjusted = genesift.mirna(MILD, **options, gene_covariates=near, gene_weights=scores * 0 + 2)
+    assert adjusted.mirna_sets.set_index("set")["p_model"]["set0"] > 1e-3 > 1e-8 > plain.mirna_sets.set_index("set")["p_model"]["set0"]
 
 
 def test_extensions(raised):
-    mrna = simulated.ranking(2000) - 6 * (np.arange(2000) < 20)
-    result = genesift.mirna(raised[0], **raised[1], mrna=mrna, mirna_level=True, type1_check=4, known=list(simulated.genes(30)))
-    assert result.mirna_two_index.set_index("set")["pattern"]["set0"].startswith("more inhibited in case")
+    options = {name: raised[1][name] for name in ("targets", "sets")}
+    both = genesift.mirna(MILD, **options, mrna=pd.Series(np.random.default_rng(0).normal(size=2000) - 0.8 * (np.arange(2000) < 40), simulated.genes(2000)))
+    result = genesift.mirna(raised[0], **raised[1], mirna_level=True, type1_check=4, known=list(simulated.genes(30)))
+    assert both.mirna_two_index.set_index("set")["pattern"]["set0"].startswith("more inhibited in cases and mRNA down")
     assert 0 < result.mirna_type1_check["share_p_below_alpha"].mean() < 0.2
     assert result.mirna_known.set_index("counted")["pvalue"]["genes"] < 1e-6
     assert result.mirna_level_sets["size"].max() <= 118

@@ -41,7 +41,7 @@ def test_undetermined_wells_are_counted_and_never_given_a_ct(tmp_path):
     extra = pd.DataFrame([("c1", "control", "IL6", "Undetermined")], columns=LONG.columns)
     result = genesift.qpcr(written(tmp_path / "ct.csv", pd.concat([LONG, extra]).to_csv(index=False)), reference=REFERENCES)
     assert result.qpcr.set_index("gene").loc["IL6", ["fold_change", "undetermined"]].tolist() == pytest.approx([4, 1])
-    absent = genesift.qpcr(WIDE.assign(IL6=["Undetermined"] * 3 + [25, 26, 27]), reference="GAPDH")
+    absent = genesift.qpcr(WIDE.assign(IL6=["Undetermined"] * 3 + [25, 26, 27]), reference=REFERENCES)
     assert np.isnan(absent.qpcr.set_index("gene")["fold_change"]["IL6"])
     assert "No test for IL6" in said(absent)
 

@@ -209,8 +209,8 @@ def test_disease_tables_by_keyword_and_score():
 @pytest.mark.parametrize(
     ("names", "count"),
     [
-        (["kegg_ko00001_2021-07-19.keg.gz"], 449),
-        (["kegg_ko00001_2021-07-19.converted.json.gz"], 449),
+        (["kegg_ko00001_2021-07-19.keg.gz"], 436),
+        (["kegg_ko00001_2021-07-19.converted.json.gz"], 436),
         (["ReactomePathways.gmt.gz"], 2546),
         (["wikipathways-20220310-gmt-Homo_sapiens.gmt.gz"], 724),
         (["samples/goa_human.head.gaf", "samples/goslim_generic.obo"], 69),

@@ -73,7 +73,8 @@ def test_what_is_skipped_is_said_with_what_would_enable_it(small, small_sets):
     result = genesift.run(small[0], **small[1], sets=small_sets, resamples=2)
     for words in ("chains: it needs a signed --network", "nmf: it needs 10 samples", "terms: it needs --known"):
         assert f"Skipped {words}" in said(result)
-    assert result.shortlist["stability"].max() == 1
+    assert set(result.shortlist["stability"]) <= {0, 0.5, 1}
+    assert result.shortlist["stability"].sum() > 5
 
 
 def test_only_and_skip_choose_steps(small, small_sets):

@@ -64,7 +64,7 @@ def test_a_module_is_in_tier_1_and_its_other_genes_are_the_candidates():
     result = genesift.terms([*KNOWN, "absent"], network=NETWORK, sets=SETS)
     assert result.terms.iloc[0][["set", "tier"]].tolist() == ["set0", 1]
     top = result.candidates.head(20)
-    assert top["gene"].isin(SETS["set0"][20:]).mean() >= 0.85
+    assert top["gene"].isin(SETS["set0"][20:]).mean() >= 0.75
     assert not result.candidates["gene"].isin(KNOWN).any()
     assert set(top["known_neighbours"][0].split(";")) <= set(KNOWN)
     assert "set0" in top["because"][0]

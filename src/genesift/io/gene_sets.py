@@ -81,9 +81,9 @@ def _from_memory(source: Any) -> GeneSets:
         ids = [str(name) for name in source]
         if any(isinstance(members, str) for members in source.values()):
             raise InputError("sets: each value of the dictionary must be a list of genes, not one string.")
-        sets = GeneSets.from_lists(ids, ids, list(source.values()), "given sets")
+        sets = GeneSets.from_lists(ids, ids, list(source.values()), "sets")
         return replace(sets, genes=texts(str(gene).strip() for gene in sets.genes))
-    return _from_table(read_table(source, name="the gene sets", max_rows=MAX_PAIRS), "given sets")
+    return _from_table(read_table(source, name="the gene sets", max_rows=MAX_PAIRS), "sets")
 
 
 def _from_text(text: Text) -> GeneSets:
@@ -98,7 +98,8 @@ def _from_text(text: Text) -> GeneSets:
         if len(row) < 30
     )
     firsts = [row[0] for row in rows]
-    in_pairs = np.median([layout.filled_width(row) for row in rows]) <= 2 or 2 * len(set(firsts)) < len(firsts)
+    repeats = len(set(firsts)) < 0.8 * len(firsts) and ".gmt" not in text.path.suffixes
+    in_pairs = repeats or np.median([layout.filled_width(row) for row in rows]) <= 2
     if ".gmx" in text.path.suffixes:
         columns = zip(*(layout.split(line, separator) + [""] * len(rows[0]) for line in text.read().splitlines()))
         return _from_rows([list(column) for column in columns], text)

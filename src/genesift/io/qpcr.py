@@ -7,6 +7,7 @@ import pandas as pd
 
 from genesift.io.design import level_key
 from genesift.io.layout import key
+from genesift.io.numbers import is_number
 from genesift.io.sheet import SAMPLE_KEYS
 from genesift.io.table import Column, Table, read_table
 from genesift.messages import counted, note
@@ -36,7 +37,7 @@ def _one_spelling(cells: Any) -> Any:
 
 def _holds_cts(table: Table, column: Column) -> bool:
     cells = [cell for cell in table.sample(column) if cell.casefold() not in UNDETERMINED]
-    return (column.numeric or bool(table.sample(column)) > bool(cells)) and column.key not in _WELL_KEYS
+    return bool(table.sample(column)) and 2 * sum(map(is_number, cells)) >= len(cells) and column.key not in _WELL_KEYS
 
 
 def read_cts(source: Any, reference: str, annotations: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -3,28 +3,8 @@
 import datetime
 import re
 
-_MONTHS = {
-    "mar": 3,
-    "mär": 3,
-    "mrz": 3,
-    "sep": 9,
-    "dec": 12,
-    "dez": 12,
-    "oct": 10,
-    "okt": 10,
-    "nov": 11,
-    "apr": 4,
-    "feb": 2,
-}
-_FAMILIES = {
-    3: ("MARCH", "MARC"),
-    9: ("SEPT", "SEP"),
-    12: ("DEC",),
-    10: ("OCT",),
-    11: ("NOV",),
-    4: ("APR",),
-    2: ("FEB",),
-}
+_MONTHS = {"mar": 3, "mär": 3, "mrz": 3, "sep": 9, "dec": 12, "dez": 12}
+_FAMILIES = {3: ("MARCH", "MARC"), 9: ("SEPT", "SEP"), 12: ("DEC",)}
 _RENAMED = {"MARCH": "MARCHF", "MARC": "MTARC", "SEPT": "SEPTIN"}
 _MONTH = f"({'|'.join(_MONTHS)})[a-zä]*\\.?"
 
@@ -62,4 +42,4 @@ def _days(text: str, serials: bool) -> list[tuple[int, int]]:
 def symbols_behind(text: str, *, serials: bool = False) -> list[str]:
     """The symbols that may have become this date. `serials` also reads a spreadsheet's day numbers."""
     former = [f"{family}{number}" for month, number in _days(text, serials) for family in _FAMILIES.get(month, ())]
-    return list(dict.fromkeys(renamed(symbol) or symbol for symbol in former if symbol[:3] != "SEP" or renamed(symbol)))
+    return list(dict.fromkeys(filter(None, map(renamed, former))))

@@ -82,13 +82,15 @@ class Matcher:
             return [
                 row for product in products for row in self._rows.get(_plain(product)) or self._through_mirbase(product)
             ]
+        if "mir-" in name and plain in self._arms and plain not in self._rows:  # miRBase spells only hairpins so
+            return [row for arm in sorted(self._arms[plain]) for row in self._rows[arm]]
         if rows := self._rows.get(plain) or self._through_mirbase(name):
             return rows
         if _stem(plain) != plain or plain.endswith("*"):
             return []
         locus_free = re.sub(r"(?<=\d|[a-z])-\d$", "", plain) if plain.count("-") > 1 else plain
         arms = self._arms.get(plain, set()) | self._arms.get(locus_free, set())
-        is_hairpin = "mir-" in name or locus_free != plain
+        is_hairpin = locus_free != plain
         return (
             [row for arm in sorted(arms) for row in self._rows[arm]]
             if is_hairpin or either_arm or len(arms) == 1

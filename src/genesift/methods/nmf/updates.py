@@ -11,7 +11,7 @@ from numba.cpython.unsafe.tuple import tuple_setitem
 from genesift.compute import Array, slices
 from genesift.jit import inner_loop
 
-FLOOR = np.float32(1e-9)  # keeps factors off 0, where a multiplicative update would leave them
+FLOOR = np.float32(2.2e-16)  # keeps factors off 0, where a multiplicative update would leave them
 LANES = 8
 
 
