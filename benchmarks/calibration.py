@@ -40,11 +40,20 @@ def _answer(table, name, planted=(), published=None, published_hits=None):
     published = None if published is None else table[published].to_numpy()
     if published_hits is None and published is not None:
         published_hits = adjust(published) < ALPHA
-    return Answer(table["pvalue"].to_numpy(), table["padj"].to_numpy() < ALPHA, published, published_hits, table[name].isin(planted).to_numpy())
+    return Answer(
+        table["pvalue"].to_numpy(),
+        table["padj"].to_numpy() < ALPHA,
+        published,
+        published_hits,
+        table[name].isin(planted).to_numpy(),
+    )
 
 
 def _enrichment(result, planted_sets=(), planted_genes=(), planted_families=()):
-    answers = {"DE": _answer(result.de, "gene", planted_genes), "GSEA": _answer(result.gsea, "set", planted_sets, "p_genes")}
+    answers = {
+        "DE": _answer(result.de, "gene", planted_genes),
+        "GSEA": _answer(result.gsea, "set", planted_sets, "p_genes"),
+    }
     if "mirna_activity" in result:
         answers["miRNA activity"] = _answer(result.mirna_activity, "family", planted_families, "p_genes")
     return answers
@@ -52,18 +61,30 @@ def _enrichment(result, planted_sets=(), planted_genes=(), planted_families=()):
 
 def _inhibition(result, planted=()):
     table = result.mirna_sets
-    return {"miRNA sets": _answer(table, "set", planted, "p_model", adjust(table["p_model"].to_numpy(), any_dependence=True) < ALPHA)}
+    return {
+        "miRNA sets": _answer(
+            table, "set", planted, "p_model", adjust(table["p_model"].to_numpy(), any_dependence=True) < ALPHA
+        )
+    }
 
 
 def _coexpression(result, planted=()):
     table = result.dedc_genes
-    return {"Co-expression": _answer(table, "gene", planted, "padj_paper", table["padj_paper"].to_numpy() < ALPHA)._replace(published_p=None)}
+    return {
+        "Co-expression": _answer(table, "gene", planted, "padj_paper", table["padj_paper"].to_numpy() < ALPHA)._replace(
+            published_p=None
+        )
+    }
 
 
 def designed(cases, controls, counts, blocks, shift, seed):
     matrix, options = simulated.study(2000, cases, controls, seed, counts=counts, blocks=blocks, shift=shift)
     more = {} if shift else {"targets": _targets()}
-    return _enrichment(genesift.gsea(matrix, **options, **more, sets=_sets(), seed=seed, **PLAIN), ["set0"] * bool(shift), simulated.genes(simulated.MODULE * bool(shift)))
+    return _enrichment(
+        genesift.gsea(matrix, **options, **more, sets=_sets(), seed=seed, **PLAIN),
+        ["set0"] * bool(shift),
+        simulated.genes(simulated.MODULE * bool(shift)),
+    )
 
 
 @cache
@@ -84,8 +105,12 @@ def transfection(per_group, shift, seed):
 
 
 def mirna_counts(per_group, blocks, shift, seed):
-    matrix, options = simulated.study(120, per_group, per_group, seed, blocks=blocks, shift=shift, shifted=slice(10), prefix="miR-")
-    return _inhibition(genesift.mirna(matrix, **options, targets=_targets(), sets=_sets(), seed=seed, **PLAIN), ["set0"] * bool(shift))
+    matrix, options = simulated.study(
+        120, per_group, per_group, seed, blocks=blocks, shift=shift, shifted=slice(10), prefix="miR-"
+    )
+    return _inhibition(
+        genesift.mirna(matrix, **options, targets=_targets(), sets=_sets(), seed=seed, **PLAIN), ["set0"] * bool(shift)
+    )
 
 
 def coexpression_null(cases, controls, counts, blocks, seed):
@@ -100,14 +125,23 @@ def rewiring(per_group, seed):
 
 def key_genes(seed):
     ranking = pd.Series(np.random.default_rng(seed).normal(size=400), simulated.genes(400))
-    return {"Key genes": _answer(genesift.chains(ranking, genes=list(ranking.index), network=simulated.network(400, 1200), seed=seed, **PLAIN).key_genes, "gene")}
+    return {
+        "Key genes": _answer(
+            genesift.chains(
+                ranking, genes=list(ranking.index), network=simulated.network(400, 1200), seed=seed, **PLAIN
+            ).key_genes,
+            "gene",
+        )
+    }
 
 
 def qpcr(per_group, shift, seed):
     rng, groups = np.random.default_rng(seed), np.repeat(["control", "treated"], per_group)
     cts = rng.normal(24, 0.3, (len(groups), 9)) + rng.normal(0, 1, (len(groups), 1))
     cts[:, 1] -= shift * (groups == "treated")
-    table = pd.DataFrame(cts, pd.Index(simulated.genes(len(groups), "s"), name="sample"), simulated.genes(9)).assign(group=groups)
+    table = pd.DataFrame(cts, pd.Index(simulated.genes(len(groups), "s"), name="sample"), simulated.genes(9)).assign(
+        group=groups
+    )
     return {"qPCR": _answer(genesift.qpcr(table, reference="g0").qpcr, "gene", ["g1"] * bool(shift))}
 
 
@@ -118,7 +152,11 @@ def _term_setting(on_string):
 
     network, sets = network_and_sets() if on_string else network_and_sets(simulated.network(2000, 15_000), [_sets()])
     ranked = np.ones(len(network.genes), dtype=bool)
-    lists = [genes["place"].to_numpy() for _, genes in held_out(network).groupby("disease")] if on_string else [sets.of(n) for n in range(50)]
+    lists = (
+        [genes["place"].to_numpy() for _, genes in held_out(network).groupby("disease")]
+        if on_string
+        else [sets.of(n) for n in range(50)]
+    )
     return network, sets, term_states(network.neighbours, sets.members, ranked), ranked, lists
 
 
@@ -134,13 +172,22 @@ def matched_lists(on_string, seed):
     """Each gene of a real list is replaced by one of the twenty that are nearest in degree."""
     network, *_, lists = _term_setting(on_string)
     rng, degree = np.random.default_rng(seed), np.log(np.diff(network.neighbours.indptr))
-    nearest = (np.argsort(np.abs(degree - degree[gene]) + 1e-6 * rng.random(len(degree)))[:20] for gene in lists[seed % len(lists)])
+    nearest = (
+        np.argsort(np.abs(degree - degree[gene]) + 1e-6 * rng.random(len(degree)))[:20]
+        for gene in lists[seed % len(lists)]
+    )
     return _ranked_terms(on_string, [rng.choice(genes) for genes in nearest])
 
 
 def from_one_pathway(on_string, seed):
     sets, rng = _term_setting(on_string)[1], np.random.default_rng(seed)
-    row = rng.choice(np.flatnonzero((sets.sizes >= 35) & (sets.sizes <= 300) & (pd.Series(sets.ids).str.match("hsa" if on_string else r"set\d$").to_numpy())))
+    row = rng.choice(
+        np.flatnonzero(
+            (sets.sizes >= 35)
+            & (sets.sizes <= 300)
+            & (pd.Series(sets.ids).str.match("hsa" if on_string else r"set\d$").to_numpy())
+        )
+    )
     answer = _ranked_terms(on_string, rng.choice(sets.of(row), 30, replace=False), [sets.ids[row]])["Terms"]
     return {"Terms": answer._replace(others_are_false=False)}  # related terms rightly pass too
 
@@ -168,7 +215,9 @@ def _real_sets():
 
 def split_tumours(per_group, seed):
     matrix, sheet = _real("KICH")
-    chosen = np.random.default_rng(seed).choice(sheet["sample"][sheet["group"] == "tumour"], 2 * per_group, replace=False)
+    chosen = np.random.default_rng(seed).choice(
+        sheet["sample"][sheet["group"] == "tumour"], 2 * per_group, replace=False
+    )
     sheet = pd.DataFrame({"sample": chosen, "group": ["case", "control"] * per_group})
     options = {"samples": sheet, "contrast": simulated.CONTRAST, "sets": _real_sets(), "seed": seed, "threads": 1}
     return _enrichment(genesift.gsea(matrix[chosen], targets=_real_targets().drop_duplicates(), **options))
@@ -187,14 +236,22 @@ def shuffled_mirnas(name, seed):
 
 
 def raised_families(families, shift, seed):
-    """On the real target table, raise the miRNA families that most favour one pathway, in 8 cases against 8 controls."""
+    """On the real target table, raise the families that most favour one pathway, in 8 cases against 8 controls."""
     rng, targets, sets = np.random.default_rng(seed), _real_targets(), _real_sets()
     first = targets.groupby("mirna")["gene_symbol"].agg(frozenset).drop_duplicates()
     targeted = set(targets["gene_symbol"])
     name = rng.choice([name for name, genes in sets.items() if 40 <= len(targeted.intersection(genes)) <= 200])
-    inside = first.map(lambda genes: len(genes.intersection(sets[name])) - len(genes) * len(targeted.intersection(sets[name])) / len(targeted))
-    matrix, options = simulated.study(len(first), 8, 8, seed, shift=shift, shifted=np.argsort(-inside.to_numpy())[:families])
-    answer = _inhibition(genesift.mirna(matrix.set_axis(first.index), **options, targets=targets, sets=sets, seed=seed, **PLAIN), [name])["miRNA sets"]
+    inside = first.map(
+        lambda genes: (
+            len(genes.intersection(sets[name])) - len(genes) * len(targeted.intersection(sets[name])) / len(targeted)
+        )
+    )
+    matrix, options = simulated.study(
+        len(first), 8, 8, seed, shift=shift, shifted=np.argsort(-inside.to_numpy())[:families]
+    )
+    answer = _inhibition(
+        genesift.mirna(matrix.set_axis(first.index), **options, targets=targets, sets=sets, seed=seed, **PLAIN), [name]
+    )["miRNA sets"]
     return {"miRNA sets": answer._replace(others_are_false=False)}  # sets that share those miRNAs are inhibited too
 
 
@@ -203,7 +260,11 @@ def _arrays(name):
     from genesift.io.matrix import read_matrix
 
     read = read_matrix(getattr(real, name)[0])
-    groups = read.sheet["class"].to_numpy() == "2" if name == "DECODE" else np.char.startswith(read.samples.astype(str), "ALL")
+    groups = (
+        read.sheet["class"].to_numpy() == "2"
+        if name == "DECODE"
+        else np.char.startswith(read.samples.astype(str), "ALL")
+    )
     sheet = pd.DataFrame({"sample": read.samples, "group": np.where(groups, "case", "control")})
     return pd.DataFrame(read.values, read.ids, read.samples), sheet
 
@@ -211,7 +272,11 @@ def _arrays(name):
 def shuffled_arrays(name, seed):
     matrix, sheet = _arrays(name)
     sets = {"any": list(matrix.index[:100])}
-    return _coexpression(genesift.dedc(matrix, samples=_shuffled(sheet, seed), contrast=simulated.CONTRAST, sets=sets, seed=seed, **PLAIN))
+    return _coexpression(
+        genesift.dedc(
+            matrix, samples=_shuffled(sheet, seed), contrast=simulated.CONTRAST, sets=sets, seed=seed, **PLAIN
+        )
+    )
 
 
 DESIGNS = {
@@ -235,7 +300,9 @@ def checks():
     yield Check("counts, 12 pairs", partial(coexpression_null, 12, 12, True, "pairs"), 60)
     yield Check("arrays, 15 + 45 in unbalanced batches", partial(coexpression_null, 15, 45, False, "batches"), 60)
     for per_group in (15, 30):
-        yield Check(f"{per_group} + {per_group}; 100 of 2,000 genes rewired", partial(rewiring, per_group), 10, null=False)
+        yield Check(
+            f"{per_group} + {per_group}; 100 of 2,000 genes rewired", partial(rewiring, per_group), 10, null=False
+        )
     yield Check("random changes", key_genes, 100)
     yield Check("3 + 3", partial(qpcr, 3, 0.0), 200)
     yield Check("3 + 3; one gene raised 8-fold", partial(qpcr, 3, 3.0), 50, null=False)
@@ -248,7 +315,12 @@ def checks():
     for setting, name in (("thyroid", "THYROID_MIRNA"), ("CHOL", "CHOL_MIRNA")):
         yield Check(f"{setting}, labels shuffled", partial(shuffled_mirnas, name), 60)
     for families in (5, 20):
-        yield Check(f"TargetScan, 8 + 8; {families} families of a pathway raised 4-fold", partial(raised_families, families, 2.0), 15, null=False)
+        yield Check(
+            f"TargetScan, 8 + 8; {families} families of a pathway raised 4-fold",
+            partial(raised_families, families, 2.0),
+            15,
+            null=False,
+        )
     yield Check("breast arrays, labels shuffled", partial(shuffled_arrays, "DECODE"), 60)
     yield Check("leukemia, labels shuffled", partial(shuffled_arrays, "LEUKEMIA"), 20)
     yield Check("STRING, lists matched to 54 diseases", partial(matched_lists, True), 200)

@@ -29,13 +29,25 @@ def _drivers(seed):
 
 
 def demo(each):
-    yield "Planted drivers in the demo's top 10, mean of 10 seeds", f"{np.mean(list(each(_drivers, range(10)))):.1f}", "8"
+    yield (
+        "Planted drivers in the demo's top 10, mean of 10 seeds",
+        f"{np.mean(list(each(_drivers, range(10)))):.1f}",
+        "8",
+    )
 
 
 def supported_sets(_):
-    for name, (matrix, options), target in (("IFN-gamma", real.IFNG, "70"), ("SARS-CoV-2 in NHBE", real.NHBE, "40"), ("airway", real.AIRWAY, "")):
+    for name, (matrix, options), target in (
+        ("IFN-gamma", real.IFNG, "70"),
+        ("SARS-CoV-2 in NHBE", real.NHBE, "40"),
+        ("airway", real.AIRWAY, ""),
+    ):
         tier = genesift.gsea(matrix, **options, **PATHWAYS).gsea["tier"]
-        yield f"Hallmark and KEGG sets in tier 1, {name}", f"{(tier == 1).sum()} of the {tier.count()} that gene shuffling passes", target
+        yield (
+            f"Hallmark and KEGG sets in tier 1, {name}",
+            f"{(tier == 1).sum()} of the {tier.count()} that gene shuffling passes",
+            target,
+        )
 
 
 def _target_place(study):
@@ -50,7 +62,11 @@ def pathway_order(each):
     index = pd.read_csv(real.DISEASES / "index.tsv", sep="\t")
     places = np.array(list(each(_target_place, zip(index["dataset"], index["target_kegg"]))))
     for name, (ours, plain) in zip([*index["dataset"], "the median"], [*places, np.median(places, axis=0)]):
-        yield f"Place of the disease's own KEGG pathway, {name}", f"{ours:.0f}% (preranked GSEA {plain:.0f}%)", "25%" * (name == "the median")
+        yield (
+            f"Place of the disease's own KEGG pathway, {name}",
+            f"{ours:.0f}% (preranked GSEA {plain:.0f}%)",
+            "25%" * (name == "the median"),
+        )
 
 
 def _known_in_top(name):
@@ -59,32 +75,61 @@ def _known_in_top(name):
 
     matrix, options = getattr(real, name, None) or real.disease_study(name)
     result = genesift.run(matrix, **options, network=real.FI, skip=["nmf", "dedc"], resamples=0, threads=1)
-    tables = (real.STUDIES / "disease_genes" / file for file in ("guney2016_omim_gwas.tsv.gz", "disgenet_curated_gene_disease_associations.txt.gz"))
+    tables = (
+        real.STUDIES / "disease_genes" / file
+        for file in ("guney2016_omim_gwas.tsv.gz", "disgenet_curated_gene_disease_associations.txt.gz")
+    )
     known = {gene for table in tables for gene in read_gene_list(table, [KEYWORDS[name]])}
     network, de = read_networks([real.FI], 0)[0], result.de
-    changed = de[de["pvalue"] < 0.05].assign(degree=de["symbol"].map(dict(zip(network.genes, np.diff(network.neighbours.indptr)))), lead=de["padj"] >= 0.05)
+    changed = de[de["pvalue"] < 0.05].assign(
+        degree=de["symbol"].map(dict(zip(network.genes, np.diff(network.neighbours.indptr)))), lead=de["padj"] >= 0.05
+    )
     hubs = changed.sort_values(["lead", "degree"], ascending=[True, False])
-    return [(top["gene"].isin(known) | top["symbol"].isin(known)).head(50).sum() for top in (result.shortlist, de, hubs)]
+    return [
+        (top["gene"].isin(known) | top["symbol"].isin(known)).head(50).sum() for top in (result.shortlist, de, hubs)
+    ]
 
 
 def shortlist(each):
     ours, plain, hubs = np.sum(list(each(_known_in_top, KEYWORDS)), axis=0)
-    yield "Known disease genes in the top 50, summed over 10 studies", f"{ours} (plain DE {plain}; best-connected changed genes {hubs})", "twice plain DE"
+    yield (
+        "Known disease genes in the top 50, summed over 10 studies",
+        f"{ours} (plain DE {plain}; best-connected changed genes {hubs})",
+        "twice plain DE",
+    )
 
 
 def _transfected_place(experiment):
     line, mirna = experiment
-    folder, arm = real.STUDIES / "mirna_transfection_mcgeary", "" if mirna == "miR-451a" else "-3p" if mirna in THREE_PRIME else "-5p"
-    options = {"samples": folder / "samples.tsv", "contrast": f"mirna:{mirna}:rest", "block": "batch", "where": f"cell_line={line}"}
-    table = genesift.gsea(folder / "counts.tsv.gz", **options, sets=real.HALLMARK, targets=real.TARGETSCAN_8, threads=1).mirna_activity
+    folder, arm = (
+        real.STUDIES / "mirna_transfection_mcgeary",
+        "" if mirna == "miR-451a" else "-3p" if mirna in THREE_PRIME else "-5p",
+    )
+    options = {
+        "samples": folder / "samples.tsv",
+        "contrast": f"mirna:{mirna}:rest",
+        "block": "batch",
+        "where": f"cell_line={line}",
+    }
+    table = genesift.gsea(
+        folder / "counts.tsv.gz", **options, sets=real.HALLMARK, targets=real.TARGETSCAN_8, threads=1
+    ).mirna_activity
     own = table["mirnas"].str.contains(rf"hsa-{mirna}[a-c]?(?:{arm})?(?:\.\d)?(?:;|$)")
     return bool(own[0]), bool((table["tier"][own] == 1).any())
 
 
 def transfections(each):
     sheet = pd.read_csv(real.STUDIES / "mirna_transfection_mcgeary/samples.tsv", sep="\t").query("mirna != 'lsy-6'")
-    found = np.array(list(each(_transfected_place, sheet[["cell_line", "mirna"]].drop_duplicates().itertuples(index=False, name=None))))
-    yield "The transfected miRNA's family ranks first", f"{found[:, 0].sum()} of {len(found)} (in tier 1: {found[:, 1].sum()})", "27"
+    found = np.array(
+        list(
+            each(_transfected_place, sheet[["cell_line", "mirna"]].drop_duplicates().itertuples(index=False, name=None))
+        )
+    )
+    yield (
+        "The transfected miRNA's family ranks first",
+        f"{found[:, 0].sum()} of {len(found)} (in tier 1: {found[:, 1].sum()})",
+        "27",
+    )
 
 
 def _accuracy(numbers):
@@ -92,14 +137,22 @@ def _accuracy(numbers):
     from genesift.methods.terms.features import Features
 
     network, sets, *_ = calibration._term_setting(True)
-    features, diseases = Features(network.neighbours, sets.members), [genes for _, genes in held_out(network).groupby("disease")]
-    return pd.concat(cross_validate(features, diseases[n]["place"].to_numpy(), diseases[n]["fold"].to_numpy() - 1) for n in numbers)
+    features, diseases = (
+        Features(network.neighbours, sets.members),
+        [genes for _, genes in held_out(network).groupby("disease")],
+    )
+    return pd.concat(
+        cross_validate(features, diseases[n]["place"].to_numpy(), diseases[n]["fold"].to_numpy() - 1) for n in numbers
+    )
 
 
 def candidates(each):
     yield "Diseases with a tier-1 term", f"{sum(each(calibration.disease_list, range(54)))} of 54", "most"
     means = pd.concat(each(_accuracy, np.array_split(np.arange(54), 4))).groupby("method").mean()
-    for column, what, target in (("auroc", "AUROC", "the walk's + 0.03"), ("recall_top100", "recall in the top 100", "1.15 x the walk's")):
+    for column, what, target in (
+        ("auroc", "AUROC", "the walk's + 0.03"),
+        ("recall_top100", "recall in the top 100", "1.15 x the walk's"),
+    ):
         ours, walk, degree = means[column][["genesift", "random walk", "degree alone"]]
         yield f"Candidate genes, {what}", f"{ours:.3f} (random walk {walk:.3f}; degree {degree:.3f})", target
 

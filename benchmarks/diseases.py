@@ -5,12 +5,12 @@ import pandas as pd
 
 from benchmarks.real import KEGG, REFERENCE, STRING, STUDIES
 from genesift.knowledge.builtin import human_genes
+from genesift.knowledge.species import HUMAN
 from genesift.methods.terms import by_degree
 from genesift.model.expression import positions, texts
 from genesift.study.engine import Study
 from genesift.study.options import TermsOptions, settled
 from genesift.study.resources import named, network_on, networks, sets_for
-from genesift.knowledge.species import HUMAN
 
 
 def network_and_sets(network=STRING, sets=("go", KEGG)):

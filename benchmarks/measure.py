@@ -84,7 +84,9 @@ def in_r(package, setup, timed, value="0", folder=None):
     """The time of one R expression after its setup, or None without the package."""
     if not has_r(package):
         return None
-    script = f'suppressMessages(library({package})); {setup}; t <- system.time({{{timed}}})[[3]]; cat("\\n", t, {value})'
+    script = (
+        f'suppressMessages(library({package})); {setup}; t <- system.time({{{timed}}})[[3]]; cat("\\n", t, {value})'
+    )
     output = subprocess.run(["Rscript", "-e", script], capture_output=True, text=True, check=True, cwd=folder).stdout
     seconds, result = map(float, output.split()[-2:])
     return Timing(seconds, value=result)

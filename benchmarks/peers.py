@@ -30,7 +30,17 @@ def row(work, ours, peer, theirs, target, *, memory=None, stated=None, remark=""
     ratio = theirs.seconds / ours.seconds
     met = ratio >= target and holds and not (memory and ours.gigabytes > memory)
     wanted = f"{target:,.3g}x" + f", under {memory} GB" * bool(memory)
-    cells = (work, f"{ours.seconds:.3g} s", f"{ours.gigabytes:.2f} GB", peer, f"{theirs.seconds:.3g} s", f"{ratio:,.1f}x", wanted, "met" if met else "**missed**", remark)
+    cells = (
+        work,
+        f"{ours.seconds:.3g} s",
+        f"{ours.gigabytes:.2f} GB",
+        peer,
+        f"{theirs.seconds:.3g} s",
+        f"{ratio:,.1f}x",
+        wanted,
+        "met" if met else "**missed**",
+        remark,
+    )
     return dict(zip(("Work", "genesift", "Memory", "Against", "Its time", "Ratio", "Target", "", "Remark"), cells))
 
 
@@ -39,27 +49,65 @@ def gsea(folder):
     for size, stated in (("small", 5.8), ("large", 9.8)):
         ranking, sets = workloads.gsea(folder, size)
         setup = f'data.table::setDTthreads(1); r <- read.delim("{ranking}", header=FALSE); p <- gmtPathways("{sets}")'
-        fgsea = in_r("fgsea", setup, "fgsea(p, setNames(r$V2, r$V1), minSize=15, maxSize=500, BPPARAM=BiocParallel::SerialParam())")
+        fgsea = in_r(
+            "fgsea",
+            setup,
+            "fgsea(p, setNames(r$V2, r$V1), minSize=15, maxSize=500, BPPARAM=BiocParallel::SerialParam())",
+        )
         gseapy[size] = call(timed.gseapy_prerank, ranking, sets, repeats=1) if installed("gseapy") else None
-        name, fastest = min(((n, t) for n, t in (("fgsea", fgsea), ("GSEApy", gseapy[size])) if t), key=lambda p: p[1], default=("fgsea", None))
+        name, fastest = min(
+            ((n, t) for n, t in (("fgsea", fgsea), ("GSEApy", gseapy[size])) if t),
+            key=lambda p: p[1],
+            default=("fgsea", None),
+        )
         one, two = (call(timed.gsea, ranking, sets, threads, repeats=5) for threads in (1, 2))
         noise = call(timed.gsea_noise, ranking, sets, repeats=1).value
-        remark = f"SD of log2 p {noise:.2f} (at most 0.25)" + (f"; GSEApy {gseapy[size].seconds:.3g} s" if gseapy[size] else "")
+        remark = f"SD of log2 p {noise:.2f} (at most 0.25)" + (
+            f"; GSEApy {gseapy[size].seconds:.3g} s" if gseapy[size] else ""
+        )
         yield row(f"GSEA, {size}", one, name, fastest, 10, memory=1, stated=stated, remark=remark, holds=noise <= 0.25)
         yield row(f"GSEA, {size}, two threads", two, "one thread", one, 1.6)
     for size, work, target in (("small", "whole process", 3), ("large", "very first run, compiling included", 1)):
         ranking, sets = workloads.gsea(folder, size)
         cold = {"repeats": 1, "NUMBA_CACHE_DIR": str(folder / "cold")} if size == "large" else {"repeats": 3}
-        ours = command("gsea", ranking, "--sets", sets, "--no-report", "--no-resume", "--threads", 1, "--out", folder / size, **cold)
-        script = process([sys.executable, "-c", GSEAPY_SCRIPT, ranking, sets, folder / "gseapy"], repeats=1) if gseapy[size] else None
-        yield row(f"GSEA, {size}, {work}", ours, "a GSEApy script", script, target, stated={"small": 6.3, "large": 30}[size])
+        ours = command(
+            "gsea",
+            ranking,
+            "--sets",
+            sets,
+            "--no-report",
+            "--no-resume",
+            "--threads",
+            1,
+            "--out",
+            folder / size,
+            **cold,
+        )
+        script = (
+            process([sys.executable, "-c", GSEAPY_SCRIPT, ranking, sets, folder / "gseapy"], repeats=1)
+            if gseapy[size]
+            else None
+        )
+        yield row(
+            f"GSEA, {size}, {work}", ours, "a GSEApy script", script, target, stated={"small": 6.3, "large": 30}[size]
+        )
 
 
 def de(folder):
     matrix, sheet = workloads.counts(folder)
     setup = f'x <- as.matrix(read.delim("{matrix}", row.names=1)); g <- read.delim("{sheet}")$group'
-    limma = "y <- DGEList(x, group=g); y <- calcNormFactors(y[filterByExpr(y), , keep.lib.sizes=FALSE]); d <- model.matrix(~g); topTable(eBayes(lmFit(voom(y, d), d)), 2, Inf)"
-    yield row("DE, 20,000 x 114, with sample checks", call(timed.de, matrix, sheet), "limma-voom", in_r("edgeR", setup, limma), 5, stated=3.0)
+    limma = (
+        "y <- DGEList(x, group=g); y <- calcNormFactors(y[filterByExpr(y), , keep.lib.sizes=FALSE]); d <- "
+        "model.matrix(~g); topTable(eBayes(lmFit(voom(y, d), d)), 2, Inf)"
+    )
+    yield row(
+        "DE, 20,000 x 114, with sample checks",
+        call(timed.de, matrix, sheet),
+        "limma-voom",
+        in_r("edgeR", setup, limma),
+        5,
+        stated=3.0,
+    )
 
 
 def ora(folder):
@@ -71,33 +119,79 @@ def ora(folder):
 def chains(folder):
     half, whole = (call(timed.chains, workloads.network(folder, "signed"), count, repeats=2) for count in (1000, 2000))
     in_proportion = Timing(half.seconds * whole.value / half.value)
-    yield row(f"Chains, 2,000 genes, {whole.value:,} chains", whole, f"{half.value:,} chains, scaled", in_proportion, 0.8, memory=1)
+    yield row(
+        f"Chains, 2,000 genes, {whole.value:,} chains",
+        whole,
+        f"{half.value:,} chains, scaled",
+        in_proportion,
+        0.8,
+        memory=1,
+    )
 
 
 def reading(folder):
     counts = np.random.default_rng(0).negative_binomial(1, 0.005, (60_000, 1000))
-    path = workloads.saved(folder / "big.tsv", pd.DataFrame(counts, pd.Index(simulated.genes(60_000), name="gene"), simulated.genes(1000, "s")))
-    yield row("Reading 60,000 x 1,000", call(timed.read_big, path, repeats=2), "pandas.read_csv", call(timed.read_big, path, True, repeats=2), 1 / 1.5)
+    path = workloads.saved(
+        folder / "big.tsv",
+        pd.DataFrame(counts, pd.Index(simulated.genes(60_000), name="gene"), simulated.genes(1000, "s")),
+    )
+    yield row(
+        "Reading 60,000 x 1,000",
+        call(timed.read_big, path, repeats=2),
+        "pandas.read_csv",
+        call(timed.read_big, path, True, repeats=2),
+        1 / 1.5,
+    )
     first, second = (call(timed.read_network, workloads.string_links(folder), repeats=1) for _ in range(2))
-    yield row("STRING, 13 million rows, second time", second._replace(gigabytes=first.gigabytes), "the first time", first, 10, memory=1, remark="memory is the first time's")
+    yield row(
+        "STRING, 13 million rows, second time",
+        second._replace(gigabytes=first.gigabytes),
+        "the first time",
+        first,
+        10,
+        memory=1,
+        remark="memory is the first time's",
+    )
 
 
 def mirna(folder):
     (tables, targets), sets, sample = workloads.mirna(folder), workloads.go(folder), 500
     data = timed.mirna_inputs(tables[0], targets, sets)
-    some = {name: list(data.sets.genes[data.sets.of(n)]) for n, name in list(enumerate(data.sets.ids))[:: len(data.sets) // sample]}
+    some = {
+        name: list(data.sets.genes[data.sets.of(n)])
+        for n, name in list(enumerate(data.sets.ids))[:: len(data.sets) // sample]
+    }
     scores = workloads.saved(folder / "scores.tsv", pd.Series(data.gene_scores, pd.Index(data.sets.genes, name="gene")))
-    setup = f'x <- read.delim("{scores}", na.strings=""); a <- strsplit(readLines("{workloads.saved(folder / "some.gmt", some)}"), "\\t")'
+    listed = workloads.saved(folder / "some.gmt", some)
+    setup = f'x <- read.delim("{scores}", na.strings=""); a <- strsplit(readLines("{listed}"), "\\t")'
     setup += "; a <- setNames(lapply(a, tail, -2), sapply(a, head, 1))"
     name, peer = "mdgsa", in_r("mdgsa", setup, "uvGsa(setNames(x[[2]], x[[1]]), a, verbose=FALSE)")
     if peer is None and installed("statsmodels"):
-        name, peer = "a statsmodels GLM per set", call(timed.glm_per_set, tables[0], targets, sets, len(some), repeats=1)
-    peer, remark = peer and Timing(peer.seconds * len(data.sets) / len(some)), f"the peer was timed on {len(some)} sets and scaled"
+        name, peer = (
+            "a statsmodels GLM per set",
+            call(timed.glm_per_set, tables[0], targets, sets, len(some), repeats=1),
+        )
+    peer, remark = (
+        peer and Timing(peer.seconds * len(data.sets) / len(some)),
+        f"the peer was timed on {len(some)} sets and scaled",
+    )
     inputs = (tables[0], targets, sets)
-    yield row(f"miRNA model, {len(data.sets):,} sets", call(timed.mirna_model, *inputs), name, peer, 1000, stated=126, remark=remark)
+    yield row(
+        f"miRNA model, {len(data.sets):,} sets",
+        call(timed.mirna_model, *inputs),
+        name,
+        peer,
+        1000,
+        stated=126,
+        remark=remark,
+    )
     yield row("The same with 1,000 permutations", call(timed.mirna_model, *inputs, True), name, peer, 50, stated=126)
-    every = command("mirna", *tables, "--targets", targets, "--sets", sets, "--threads", 1, "--out", folder / "mirna", repeats=1)
-    yield row(f"{len(tables)} comparisons, one command, with report", every, f"{name}, for one", peer, 1, memory=2, stated=126)
+    every = command(
+        "mirna", *tables, "--targets", targets, "--sets", sets, "--threads", 1, "--out", folder / "mirna", repeats=1
+    )
+    yield row(
+        f"{len(tables)} comparisons, one command, with report", every, f"{name}, for one", peer, 1, memory=2, stated=126
+    )
 
 
 def nmf(folder):
@@ -108,19 +202,50 @@ def nmf(folder):
         if installed("sklearn"):
             peer = call(timed.nmf_run, matrix, rank, True, repeats=1)
             remark = f"KL {ours.value:,.0f} against {peer.value:,.0f}"
-            yield row(f"NMF, rank {rank}", ours, "scikit-learn", Timing(peer.seconds / 3), 10, remark=remark, holds=ours.value <= peer.value)
-        in_nmf = in_r("NMF", f'x <- as.matrix(read.delim("{matrix}", row.names=1))', f'f <- nmf(x, {rank}, "brunet", seed=1)', "deviance(f)")
+            yield row(
+                f"NMF, rank {rank}",
+                ours,
+                "scikit-learn",
+                Timing(peer.seconds / 3),
+                10,
+                remark=remark,
+                holds=ours.value <= peer.value,
+            )
+        in_nmf = in_r(
+            "NMF",
+            f'x <- as.matrix(read.delim("{matrix}", row.names=1))',
+            f'f <- nmf(x, {rank}, "brunet", seed=1)',
+            "deviance(f)",
+        )
         remark = f"KL {ours.value:,.0f} against {in_nmf.value:,.0f}" if in_nmf else ""
-        yield row(f"NMF, rank {rank}", ours, "R's NMF", in_nmf, 20, stated=stated, remark=remark, holds=not in_nmf or ours.value <= in_nmf.value)
+        yield row(
+            f"NMF, rank {rank}",
+            ours,
+            "R's NMF",
+            in_nmf,
+            20,
+            stated=stated,
+            remark=remark,
+            holds=not in_nmf or ours.value <= in_nmf.value,
+        )
     four = in_nmf and Timing(4 * in_nmf.seconds)
-    yield row("NMF survey, 400 runs, two threads", call(timed.nmf_survey, matrix, 100, repeats=1), "four runs of R's NMF", four, 1, stated=252)
+    yield row(
+        "NMF survey, 400 runs, two threads",
+        call(timed.nmf_survey, matrix, 100, repeats=1),
+        "four runs of R's NMF",
+        four,
+        1,
+        stated=252,
+    )
     few, many = (call(timed.nmf_samples, samples, repeats=1) for samples in (250, 1000))
     yield row("NMF, 20,000 x 1,000", many, "250 samples, times 4", Timing(4 * few.seconds), 0.8, memory=1)
 
 
 def dask(folder):
     if installed("distributed"):
-        threads, workers = (call(timed.nmf_survey, workloads.log_values(folder), 20, on_dask, repeats=1) for on_dask in (False, True))
+        threads, workers = (
+            call(timed.nmf_survey, workloads.log_values(folder), 20, on_dask, repeats=1) for on_dask in (False, True)
+        )
         yield row("NMF survey, 80 runs, two Dask workers", workers, "two threads", threads, 0.8)
 
 
@@ -135,7 +260,16 @@ def dedc(folder):
     yield row("The same with permutation p-values", default, "without them", paper, 0.1)
     half, whole = (call(timed.dedc_genome, count, repeats=1) for count in (6833, 13_666))
     remark = f"half the genes: {half.seconds:.3g} s, {half.gigabytes:.2f} GB"
-    yield row("Co-expression, 13,666 x 140, 7,000 sets", whole, "decode, on 1,400 genes", peer, 20, memory=1.5, stated=450, remark=remark)
+    yield row(
+        "Co-expression, 13,666 x 140, 7,000 sets",
+        whole,
+        "decode, on 1,400 genes",
+        peer,
+        20,
+        memory=1.5,
+        stated=450,
+        remark=remark,
+    )
 
 
 def terms(folder):
@@ -143,18 +277,46 @@ def terms(folder):
     network, sets = timed.terms_inputs(*inputs)
     genes = np.random.default_rng(0).choice(len(network.genes), rows, replace=False)
     overlaps = (network.neighbours[genes].astype(int) @ sets.members.T.astype(int)).tocoo()
-    tails = pd.DataFrame({"k": overlaps.data, "size": sets.sizes[overlaps.col], "degree": np.diff(network.neighbours.indptr)[genes][overlaps.row]})
+    tails = pd.DataFrame(
+        {
+            "k": overlaps.data,
+            "size": sets.sizes[overlaps.col],
+            "degree": np.diff(network.neighbours.indptr)[genes][overlaps.row],
+        }
+    )
     setup = f'x <- read.delim("{workloads.saved(folder / "tails.tsv", tails)}")'
     peer = in_r("stats", setup, f"phyper(x$k - 1, x$size, {len(network.genes)} - x$size, x$degree, lower.tail=FALSE)")
     first, second = (call(timed.terms, *inputs, cached) for cached in (False, True))
     remark = f"the peer was timed on the non-zero overlaps of {rows} genes and scaled"
     work = f"Terms, {len(network.genes):,} x {len(sets):,}"
-    yield row(work, first, "R's phyper", peer and Timing(peer.seconds * len(network.genes) / rows), 5, memory=1.5, stated=14, remark=remark)
+    yield row(
+        work,
+        first,
+        "R's phyper",
+        peer and Timing(peer.seconds * len(network.genes) / rows),
+        5,
+        memory=1.5,
+        stated=14,
+        remark=remark,
+    )
     yield row("A second gene list", second, "the first", first, 5)
     dense = workloads.saved(folder / "dense.tsv", simulated.network(19_000, 6_500_000).drop(columns="sign"))
     known = workloads.saved(folder / "known.txt", pd.DataFrame({"gene": simulated.genes(30)}))
     many = workloads.saved(folder / "many.gmt", simulated.sets(19_000, 22_000))
-    whole = command("terms", known, "--network", dense, "--sets", many, "--no-report", "--threads", 1, "--out", folder / "dense", repeats=1)
+    whole = command(
+        "terms",
+        known,
+        "--network",
+        dense,
+        "--sets",
+        many,
+        "--no-report",
+        "--threads",
+        1,
+        "--out",
+        folder / "dense",
+        repeats=1,
+    )
     yield row("Terms command, 6 million edges", whole, "itself", whole, 1, memory=4)
 
 

@@ -12,8 +12,12 @@ SIZES = {"small": 0.1, "usual": 1, "ten times": 10}
 
 
 def _matrix(folder, genes, samples, **options):
-    matrix, described = simulated.study(int(genes), int(samples) // 2, int(samples) // 2, shift=3.0, shifted=slice(int(genes) // 20), **options)
-    return saved(folder / "matrix.tsv", matrix), described | {"samples": saved(folder / "sheet.tsv", described["samples"])}
+    matrix, described = simulated.study(
+        int(genes), int(samples) // 2, int(samples) // 2, shift=3.0, shifted=slice(int(genes) // 20), **options
+    )
+    return saved(folder / "matrix.tsv", matrix), described | {
+        "samples": saved(folder / "sheet.tsv", described["samples"])
+    }
 
 
 def _sets(folder, count, genes=16_000):
@@ -39,7 +43,10 @@ def _with(study, **more):
 def _contrasts(folder, count):
     matrix, _ = simulated.study(4000, count * 3, 3)
     sheet = pd.DataFrame({"sample": matrix.columns, "group": [f"g{n // 3}" for n in range(matrix.shape[1])]})
-    options = {"samples": saved(folder / "sheet.tsv", sheet), "contrast": [f"group:g{n}:g{count}" for n in range(count)]}
+    options = {
+        "samples": saved(folder / "sheet.tsv", sheet),
+        "contrast": [f"group:g{n}:g{count}" for n in range(count)],
+    }
     return saved(folder / "matrix.tsv", matrix), options | _sets(folder, 200, 4000)
 
 
@@ -51,7 +58,9 @@ def _cts(folder, genes):
 
 def _mirnas(folder, count):
     index = simulated.ranking(300).set_axis(pd.Index(simulated.genes(300, "miR-"), name="mirna"))
-    return saved(folder / "mirna.tsv", index), {"targets": saved(folder / "targets.tsv", simulated.targets(16_000, 300))} | _sets(folder, count)
+    return saved(folder / "mirna.tsv", index), {
+        "targets": saved(folder / "targets.tsv", simulated.targets(16_000, 300))
+    } | _sets(folder, count)
 
 
 # The command, what grows and its usual amount, and the inputs at an amount.
@@ -59,7 +68,12 @@ WORK = [
     ("de", "samples", 100, lambda f, n: _matrix(f, 20_000, n)),
     ("gsea", "sets", 3000, lambda f, n: (_ranking(f), _sets(f, n))),
     ("gsea", "contrasts", 10, _contrasts),
-    ("ora", "sets", 3000, lambda f, n: (_list(f / "list.txt", 400), {"background": _list(f / "all.txt", 16_000)} | _sets(f, n))),
+    (
+        "ora",
+        "sets",
+        3000,
+        lambda f, n: (_list(f / "list.txt", 400), {"background": _list(f / "all.txt", 16_000)} | _sets(f, n)),
+    ),
     ("chains", "edges", 50_000, lambda f, n: (_ranking(f), {"genes": _list(f / "list.txt", 1000)} | _network(f, n))),
     ("mirna", "sets", 3000, _mirnas),
     ("nmf", "samples", 100, lambda f, n: _with(_matrix(f, 10_000, n), ranks="2-3", runs=10)),
@@ -75,7 +89,12 @@ def _library(name, data, options):
 
 
 def _flags(options):
-    return [word for name, value in options.items() for one in (value if isinstance(value, list) else [value]) for word in (f"--{name}", one)]
+    return [
+        word
+        for name, value in options.items()
+        for one in (value if isinstance(value, list) else [value])
+        for word in (f"--{name}", one)
+    ]
 
 
 def scaling(root):
@@ -86,7 +105,11 @@ def scaling(root):
             folder.mkdir()
             data, options = inputs(folder, int(usual * factor))
             words = [name, data, *_flags(options), "--threads", 2, "--no-resume", "--out", folder / "out"]
-            cold = command(*words, "--no-report", repeats=1, NUMBA_CACHE_DIR=str(folder / "cold")) if size == "small" else None
+            cold = (
+                command(*words, "--no-report", repeats=1, NUMBA_CACHE_DIR=str(folder / "cold"))
+                if size == "small"
+                else None
+            )
             library = call(_library, name, data, options, repeats=1 if factor > 1 else 2)
             tables, report = command(*words, "--no-report", repeats=1), command("report", folder / "out", repeats=1)
             yield {

@@ -22,7 +22,9 @@ def sets(gene_count, count, seed=0, largest=500):
     return {f"set{number}": list(members) for number, members in enumerate(modules + others)}
 
 
-def study(gene_count, cases, controls, seed=0, *, counts=True, blocks=None, shift=0.0, shifted=slice(MODULE), prefix="g"):
+def study(
+    gene_count, cases, controls, seed=0, *, counts=True, blocks=None, shift=0.0, shifted=slice(MODULE), prefix="g"
+):
     """A matrix and the options of its comparison. `blocks` is None, "pairs" or "batches"."""
     rng, total = np.random.default_rng(seed), cases + controls
     is_case = np.arange(total) < cases
@@ -31,7 +33,10 @@ def study(gene_count, cases, controls, seed=0, *, counts=True, blocks=None, shif
     logs += rng.normal(7, 1.5, (gene_count, 1))
     logs[shifted] += shift * is_case
     names = [f"s{number}" for number in range(total)]
-    options = {"samples": pd.DataFrame({"sample": names, "group": np.where(is_case, "case", "control")}), "contrast": CONTRAST}
+    options = {
+        "samples": pd.DataFrame({"sample": names, "group": np.where(is_case, "case", "control")}),
+        "contrast": CONTRAST,
+    }
     if blocks:
         # Batches are unbalanced: most cases are in the first.
         block = np.arange(total) % cases if blocks == "pairs" else (np.arange(total) % 3 == 0) == is_case
@@ -55,7 +60,9 @@ def rewired(gene_count, per_group, seed=0, *, size=100, strength=1.0):
 def ranking(gene_count, seed=0):
     rng = np.random.default_rng(seed)
     shared = rng.standard_t(3, gene_count // MODULE + 1)[np.arange(gene_count) // MODULE]
-    return pd.Series(rng.standard_t(5, gene_count) + 0.6 * shared, pd.Index(genes(gene_count), name="gene"), name="score")
+    return pd.Series(
+        rng.standard_t(5, gene_count) + 0.6 * shared, pd.Index(genes(gene_count), name="gene"), name="score"
+    )
 
 
 def network(gene_count, edges, seed=0):
@@ -72,6 +79,10 @@ def targets(gene_count, mirnas, seed=0):
     """The first ten miRNAs favour the first module."""
     rng, names = np.random.default_rng(seed), genes(gene_count)
     popularity = rng.lognormal(0, 0.7, gene_count)
-    lists = [rng.choice(gene_count, gene_count // 25, replace=False, p=popularity / popularity.sum()) for _ in range(mirnas)]
+    lists = [
+        rng.choice(gene_count, gene_count // 25, replace=False, p=popularity / popularity.sum()) for _ in range(mirnas)
+    ]
     lists = [np.append(own, rng.choice(MODULE, 15 * (n < 10), replace=False)) for n, own in enumerate(lists)]
-    return pd.DataFrame({"mirna": np.repeat(genes(mirnas, "miR-"), list(map(len, lists))), "gene": names[np.concatenate(lists)]})
+    return pd.DataFrame(
+        {"mirna": np.repeat(genes(mirnas, "miR-"), list(map(len, lists))), "gene": names[np.concatenate(lists)]}
+    )

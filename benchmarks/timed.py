@@ -24,7 +24,9 @@ def gsea_noise(ranking, sets):
     """The SD of log2 p between seeds, over the sets with p < 0.001."""
 
     def work():
-        tables = [genesift.gsea(ranking, sets=sets, seed=seed, **LIBRARY).gsea.set_index("set")["pvalue"] for seed in range(5)]
+        tables = [
+            genesift.gsea(ranking, sets=sets, seed=seed, **LIBRARY).gsea.set_index("set")["pvalue"] for seed in range(5)
+        ]
         logs = np.log2(pd.concat(tables, axis=1))
         assert logs.notna().all().all()
         return float(logs[logs.max(axis=1) < np.log2(1e-3)].var(axis=1).mean() ** 0.5)
@@ -52,7 +54,9 @@ def ora(sets, peer=False):
         import gseapy
 
         return lambda: gseapy.enrich(genes, sets, background=background, no_plot=True)
-    return lambda: genesift.ora(genes, background=background, sets=sets, min_size=1, max_size=len(background), **LIBRARY)
+    return lambda: genesift.ora(
+        genes, background=background, sets=sets, min_size=1, max_size=len(background), **LIBRARY
+    )
 
 
 def chains(network, count):
@@ -83,7 +87,9 @@ def mirna_inputs(table, targets, sets):
     from genesift.study.options import MirnaOptions, settled
     from genesift.study.steps.mirna import prepared
 
-    study = Study(settled(MirnaOptions, {"targets": targets, "sets": sets, "map_ids": False}) | {"data": table, "kind": "mirna"})
+    study = Study(
+        settled(MirnaOptions, {"targets": targets, "sets": sets, "map_ids": False}) | {"data": table, "kind": "mirna"}
+    )
     with study.tracing():
         return prepared(study, None)[0]
 
@@ -113,7 +119,9 @@ def nmf_run(matrix, rank, peer=False):
 
         warnings.simplefilter("ignore")
         options = {"init": "random", "solver": "mu", "beta_loss": "kullback-leibler", "max_iter": 2000}
-        return lambda: float(min(NMF(rank, random_state=seed, **options).fit(values).reconstruction_err_ for seed in range(3)) ** 2 / 2)
+        return lambda: float(
+            min(NMF(rank, random_state=seed, **options).fit(values).reconstruction_err_ for seed in range(3)) ** 2 / 2
+        )
     from genesift.methods.nmf.factorize import factorize
     from genesift.methods.nmf.updates import Data
 
@@ -136,13 +144,19 @@ def nmf_survey(matrix, runs, dask=False):
 
 def nmf_samples(samples):
     matrix, _ = simulated.study(2000, samples // 2, samples // 2, shift=4.0, shifted=slice(200))
-    matrix = pd.DataFrame(np.random.default_rng(0).poisson(np.tile(matrix.to_numpy(np.float32), (10, 1))).astype(np.int32), simulated.genes(20_000), matrix.columns)
+    matrix = pd.DataFrame(
+        np.random.default_rng(0).poisson(np.tile(matrix.to_numpy(np.float32), (10, 1))).astype(np.int32),
+        simulated.genes(20_000),
+        matrix.columns,
+    )
     return lambda: genesift.nmf(matrix, ranks=2, runs=10, **LIBRARY)
 
 
 def dedc_example(matrix, sets, paper):
     matrix = pd.read_csv(matrix, sep="\t", header=[0, 1], index_col=0, keep_default_na=False).iloc[:, 1:]
-    sheet = pd.DataFrame({"sample": matrix.columns.get_level_values(1), "group": matrix.columns.get_level_values(0).str[0]})
+    sheet = pd.DataFrame(
+        {"sample": matrix.columns.get_level_values(1), "group": matrix.columns.get_level_values(0).str[0]}
+    )
     matrix, sets = matrix.droplevel(0, axis=1), read_sets(sets)
     return lambda: genesift.dedc(matrix, samples=sheet, contrast="group:2:1", sets=sets, paper=paper, **LIBRARY)
 

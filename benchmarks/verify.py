@@ -23,24 +23,46 @@ def null_row(test, setting, answers):
     false, limit = sum(answer.hits.any() for answer in answers), int(binom.isf(0.01, len(answers), 0.05))
     published = "" if answers[0].published_hits is None else sum(answer.published_hits.any() for answer in answers)
     verdict = "yes" if false <= limit else "**no**"
-    return {"Test": test, "Null data": setting, "Runs": len(answers), "With a hit": false, "Limit": limit, "Calibrated": verdict, "Published test": published}
+    return {
+        "Test": test,
+        "Null data": setting,
+        "Runs": len(answers),
+        "With a hit": false,
+        "Limit": limit,
+        "Calibrated": verdict,
+        "Published test": published,
+    }
 
 
 def power_row(test, setting, answers):
     found = np.mean([answer.hits[answer.planted].sum() / max(answer.planted.sum(), 1) for answer in answers])
     false = np.mean([(answer.hits & ~answer.planted).sum() / max(answer.hits.sum(), 1) for answer in answers])
-    return {"Test": test, "Planted": setting, "Runs": len(answers), "Found": f"{found:.0%}", "False share of hits": f"{false:.0%}" if answers[0].others_are_false else ""}
+    return {
+        "Test": test,
+        "Planted": setting,
+        "Runs": len(answers),
+        "Found": f"{found:.0%}",
+        "False share of hits": f"{false:.0%}" if answers[0].others_are_false else "",
+    }
 
 
 def draw_qq(nulls, path):
     figure = Figure((12, 3 * -(-len(nulls) // 4)), layout="constrained")
     for number, (test, answers) in enumerate(nulls.items(), 1):
-        axes = figure.add_subplot(-(-len(nulls) // 4), 4, number, title=test, xlabel="Expected -log10 p", ylabel="Observed")
+        axes = figure.add_subplot(
+            -(-len(nulls) // 4), 4, number, title=test, xlabel="Expected -log10 p", ylabel="Observed"
+        )
         for field, colour, label in (("published_p", "#D55E00", "published"), ("p", "#0072B2", "default")):
             if getattr(answers[0], field) is not None:
                 p = np.sort(np.concatenate([getattr(answer, field) for answer in answers]))
                 ranks = np.unique(np.geomspace(1, len(p), 200).astype(int))
-                axes.plot(-np.log10(ranks / (len(p) + 1)), np.minimum(-np.log10(p[ranks - 1]), 12), ".", color=colour, label=label)
+                axes.plot(
+                    -np.log10(ranks / (len(p) + 1)),
+                    np.minimum(-np.log10(p[ranks - 1]), 12),
+                    ".",
+                    color=colour,
+                    label=label,
+                )
         axes.axline((0, 0), slope=1, color="grey", lw=0.8)
         axes.legend(frameon=False)
     figure.savefig(path, dpi=80)
@@ -69,7 +91,13 @@ def main():
                     answers = [run[test] for run in runs]
                     if check.null:
                         nulls[test] += answers
-                    add(*(("Calibration", null_row(test, check.setting, answers)) if check.null else ("Power", power_row(test, check.setting, answers))))
+                    add(
+                        *(
+                            ("Calibration", null_row(test, check.setting, answers))
+                            if check.null
+                            else ("Power", power_row(test, check.setting, answers))
+                        )
+                    )
         for found in discoveries.CHECKS:
             for row in found(pool.map) if options.only in f"discoveries.{found.__name__}" else ():
                 add("Known answers", dict(zip(("What", "Result", "Target"), row)))

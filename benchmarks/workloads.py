@@ -13,7 +13,9 @@ from genesift.io.exports import write_gmt
 
 def read_sets(path):
     with (gzip.open if str(path).endswith(".gz") else open)(path, "rt") as file:
-        return {row[0]: [gene for gene in row[2:] if gene] for row in (line.rstrip("\r\n").split("\t") for line in file)}
+        return {
+            row[0]: [gene for gene in row[2:] if gene] for row in (line.rstrip("\r\n").split("\t") for line in file)
+        }
 
 
 def read_matrix(path):
@@ -36,9 +38,15 @@ def saved(path, content, **options):
 def gsea(folder: Path, size):
     """A ranking without a header, and the sets of 15 to 500 of its genes."""
     if real.AVAILABLE and size == "small":
-        ranking, sets = read_matrix(real.STUDIES / "rankings/naive.vs.th1.rnk")["t"], read_sets(real.STUDIES / "rankings/mouse.reactome.gmt")
+        ranking, sets = (
+            read_matrix(real.STUDIES / "rankings/naive.vs.th1.rnk")["t"],
+            read_sets(real.STUDIES / "rankings/mouse.reactome.gmt"),
+        )
     elif real.AVAILABLE:
-        ranking, sets = read_ranking(real.STUDIES / "rankings/mds.2k.rnk"), read_sets(real.KNOWLEDGE / "go_bp.human.gmt.gz")
+        ranking, sets = (
+            read_ranking(real.STUDIES / "rankings/mds.2k.rnk"),
+            read_sets(real.KNOWLEDGE / "go_bp.human.gmt.gz"),
+        )
     else:
         count, number = (12_000, 600) if size == "small" else (21_000, 4700)
         ranking, sets = simulated.ranking(count), simulated.sets(count, number)
@@ -67,7 +75,11 @@ def log_values(folder: Path):
 @cache
 def go(folder: Path):
     if real.AVAILABLE:
-        sets = {name: genes for part in ("bp", "cc", "mf") for name, genes in read_sets(real.KNOWLEDGE / f"go_{part}.human.gmt.gz").items()}
+        sets = {
+            name: genes
+            for part in ("bp", "cc", "mf")
+            for name, genes in read_sets(real.KNOWLEDGE / f"go_{part}.human.gmt.gz").items()
+        }
     else:
         sets = simulated.sets(16_000, 15_000)
     return saved(folder / "go.gmt", sets)
@@ -84,10 +96,18 @@ def network(folder: Path, kind):
 def mirna(folder: Path):
     """DE tables of miRNAs, and their targets."""
     if real.AVAILABLE:
-        tables = sorted((real.STUDIES / "tcga_mirna_published").glob("res_edger_*.xlsx"), key=lambda path: "_paired_kich" not in path.name)
+        tables = sorted(
+            (real.STUDIES / "tcga_mirna_published").glob("res_edger_*.xlsx"),
+            key=lambda path: "_paired_kich" not in path.name,
+        )
         return tables, real.TARGETSCAN_6
-    indices = (simulated.ranking(300, seed).set_axis(pd.Index(simulated.genes(300, "miR-"), name="mirna")) for seed in range(37))
-    return [saved(folder / f"mirna{n}.tsv", index) for n, index in enumerate(indices)], saved(folder / "targets.tsv", simulated.targets(12_000, 300))
+    indices = (
+        simulated.ranking(300, seed).set_axis(pd.Index(simulated.genes(300, "miR-"), name="mirna"))
+        for seed in range(37)
+    )
+    return [saved(folder / f"mirna{n}.tsv", index) for n, index in enumerate(indices)], saved(
+        folder / "targets.tsv", simulated.targets(12_000, 300)
+    )
 
 
 @cache
@@ -98,7 +118,9 @@ def coexpression(folder: Path):
     matrix, _ = simulated.study(1400, 35, 70, counts=False)
     head = pd.DataFrame([["gene", "probe", *[2] * 35, *[1] * 70], ["-", "-", *matrix.columns]])
     body = matrix.assign(probe="p").reset_index()[["gene", "probe", *matrix.columns]].set_axis(head.columns, axis=1)
-    return saved(folder / "decode.txt", pd.concat([head, body]), header=False), saved(folder / "decode.gmt", simulated.sets(1400, 3400, largest=60))
+    return saved(folder / "decode.txt", pd.concat([head, body]), header=False), saved(
+        folder / "decode.gmt", simulated.sets(1400, 3400, largest=60)
+    )
 
 
 @cache

@@ -72,7 +72,7 @@ def main():
     print(f"{len(lists)} training diseases; loss by width: {losses}")
     hidden, bias, output, _ = fitted(np.vstack(rows), min(losses, key=losses.get))
     TARGET.write_text(
-        '"""The candidate model, as scripts/train_candidate_model.py wrote it. HIDDEN has a row for each feature."""\n\n'
+        '"""The candidate model, as scripts/train_candidate_model.py wrote it. HIDDEN has a row per feature."""\n\n'
         f"# fmt: off\nHIDDEN = [\n{''.join(f'    {row},{chr(10)}' for row in np.round(hidden, 3).tolist())}]\n"
         f"HIDDEN_BIAS = {np.round(bias, 3).tolist()}\nOUTPUT = {np.round(output, 3).tolist()}\n"
     )

@@ -7,7 +7,9 @@ import genesift
 from benchmarks import real, simulated
 from genesift.cli import main
 
-settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick", max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("quick")
 
 
@@ -57,7 +59,10 @@ def small_files(tmp_path, small, small_sets):
     """The words of a command line for the small study."""
     from benchmarks.workloads import saved
 
-    files = [saved(tmp_path / name, content) for name, content in (("counts.tsv", small[0]), ("sheet.tsv", small[1]["samples"]), ("sets.gmt", small_sets))]
+    files = [
+        saved(tmp_path / name, content)
+        for name, content in (("counts.tsv", small[0]), ("sheet.tsv", small[1]["samples"]), ("sets.gmt", small_sets))
+    ]
     network = saved(tmp_path / "network.tsv", simulated.network(400, 3000))
     return [files[0], "--samples", files[1], "--contrast", simulated.CONTRAST, "--sets", files[2], "--network", network]
 
@@ -75,4 +80,6 @@ def human_ranking():
 
     special = ["TP53", "SEPTIN2", "SEPTIN6", "SEPTIN9", "MARCHF1", "MARCHF5", "MTARC1", "CXCL8", "KMT2A", "C9orf72"]
     symbols = list(dict.fromkeys([*special, *human_genes().symbols[:300]]))
-    return pd.Series(np.random.default_rng(0).normal(size=len(symbols)).round(4), pd.Index(symbols, name="gene"), name="score")
+    return pd.Series(
+        np.random.default_rng(0).normal(size=len(symbols)).round(4), pd.Index(symbols, name="gene"), name="score"
+    )

@@ -18,4 +18,8 @@ def written(path, text, encoding="utf-8"):
 
 
 def tables_in(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.tsv") if ".genesift" not in path.parts}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*.tsv")
+        if ".genesift" not in path.parts
+    }

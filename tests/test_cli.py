@@ -84,11 +84,18 @@ def test_each_command_writes_its_tables_and_a_report(cli, small_files, tmp_path,
     assert cli(name, *words, *paper)[0] == 0
     record = json.loads((tmp_path / "genesift_results/run.json").read_text("utf-8"))
     assert {"report.html", "results.xlsx", f"{record['main_table']}.tsv"} < set(record["files"])
-    assert (record["format"], record["version"], len(record["inputs"]["data"][0]["sha256"])) == (1, genesift.__version__, 64)
+    assert (record["format"], record["version"], len(record["inputs"]["data"][0]["sha256"])) == (
+        1,
+        genesift.__version__,
+        64,
+    )
 
 
 def test_help_needs_no_heavy_library():
-    script = "import sys, genesift.cli; genesift.cli.main(['run', '--help']); sys.exit(bool({'pandas', 'numba'} & set(sys.modules)))"
+    script = (
+        "import sys, genesift.cli; genesift.cli.main(['run', '--help']); sys.exit(bool({'pandas', 'numba'} & "
+        "set(sys.modules)))"
+    )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
 
 

@@ -31,7 +31,12 @@ def cluster(tmp_path):
 def test_tables_are_identical_though_a_worker_is_killed(cluster):
     client, workers = cluster
     matrix, options = simulated.study(300, 10, 10, shift=1.5)
-    options |= {"sets": simulated.sets(300, 20), "network": simulated.network(300, 2000), "ranks": "2-3", "resamples": 4}
+    options |= {
+        "sets": simulated.sets(300, 20),
+        "network": simulated.network(300, 2000),
+        "ranks": "2-3",
+        "resamples": 4,
+    }
     options["contrast"] = [simulated.CONTRAST, "group:control:case"]
     expected = genesift.run(matrix, **options, threads=2)
 
@@ -49,4 +54,6 @@ def test_tables_are_identical_though_a_worker_is_killed(cluster):
     for contrast, result in expected.contrasts.items():
         for name, table in result.tables.items():
             pd.testing.assert_frame_equal(found.contrasts[contrast][name], table, check_exact=True)
-    pd.testing.assert_frame_equal(genesift.nmf(matrix, runs=4, scheduler=client).nmf_ranks, genesift.nmf(matrix, runs=4).nmf_ranks)
+    pd.testing.assert_frame_equal(
+        genesift.nmf(matrix, runs=4, scheduler=client).nmf_ranks, genesift.nmf(matrix, runs=4).nmf_ranks
+    )

@@ -14,19 +14,26 @@ from tests.helpers import reference, said
 @pytest.mark.real
 def test_tmm_matches_edger():
     counts = pd.read_csv(real.AIRWAY[0], sep="\t", index_col=0).to_numpy(float)
-    np.testing.assert_allclose(tmm_factors(counts[expressed(counts, 4)]), reference("airway_tmm.tsv")["norm.factors"], atol=1e-6)
+    np.testing.assert_allclose(
+        tmm_factors(counts[expressed(counts, 4)]), reference("airway_tmm.tsv")["norm.factors"], atol=1e-6
+    )
 
 
 @pytest.mark.real
 @pytest.mark.parametrize(
     ("study", "name", "flagged"),
-    [(real.AIRWAY, "airway_voom.tsv.gz", []), (real.disease_study("GSE781"), "GSE781_limma.tsv.gz", ["GSM12283", "GSM12300", "GSM12444"])],
+    [
+        (real.AIRWAY, "airway_voom.tsv.gz", []),
+        (real.disease_study("GSE781"), "GSE781_limma.tsv.gz", ["GSM12283", "GSM12300", "GSM12444"]),
+    ],
 )
 def test_moderated_t_matches_limma_and_mislabelled_samples_are_named(study, name, flagged):
     result, expected = genesift.de(study[0], **study[1]), reference(name)
     both = expected.merge(result.de)
     assert len(both) == len(expected) == len(result.de)
-    np.testing.assert_allclose(both[["stat", "log2fc", "padj"]], both[["t", "logFC", "adj.P.Val"]], rtol=1e-3, atol=1e-9)
+    np.testing.assert_allclose(
+        both[["stat", "log2fc", "padj"]], both[["t", "logFC", "adj.P.Val"]], rtol=1e-3, atol=1e-9
+    )
     assert result.sample_checks.query("flag != ''")["sample"].tolist() == flagged
 
 
@@ -43,14 +50,25 @@ def test_tmm_equals_trimming_by_ranks():
     counts = np.random.default_rng(0).poisson(np.geomspace(2, 300, 500)[:, None] * [1, 2.5]).astype(float)
     shares = counts[counts.all(axis=1)] / counts.sum(axis=0)
     ratio, level, n = np.log2(shares[:, 1] / shares[:, 0]), np.log2(shares).sum(axis=1), len(shares)
-    keep = np.all([(rankdata(v) >= int(n * cut) + 1) & (rankdata(v) <= n - int(n * cut)) for v, cut in ((ratio, 0.3), (level, 0.05))], axis=0)
+    keep = np.all(
+        [
+            (rankdata(v) >= int(n * cut) + 1) & (rankdata(v) <= n - int(n * cut))
+            for v, cut in ((ratio, 0.3), (level, 0.05))
+        ],
+        axis=0,
+    )
     expected = np.average(ratio[keep], weights=1 / ((1 / shares[keep] - 1) / counts.sum(axis=0)).sum(axis=1))
     assert np.diff(np.log2(tmm_factors(counts)))[0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
     ("form", "words", "options"),
-    [(lambda m: m, "counts", {}), (lambda m: m, "edgeR", {"engine": "edger"}), (lambda m: m / m.sum() * 1e6, "linear", {}), (lambda m: np.log2(m / m[40:].sum() * 1e5 + 1), "log2", {})],
+    [
+        (lambda m: m, "counts", {}),
+        (lambda m: m, "edgeR", {"engine": "edger"}),
+        (lambda m: m / m.sum() * 1e6, "linear", {}),
+        (lambda m: np.log2(m / m[40:].sum() * 1e5 + 1), "log2", {}),
+    ],
 )
 def test_planted_genes_are_found_on_every_scale(small, form, words, options):
     result = genesift.de(form(small[0]), **small[1], **options)
@@ -61,7 +79,10 @@ def test_planted_genes_are_found_on_every_scale(small, form, words, options):
 def test_a_block_removes_its_effect():
     matrix, options = simulated.study(400, 9, 9, blocks="batches", counts=False)
     assert (genesift.de(matrix, **options).de["padj"] < 0.05).sum() == 0
-    assert genesift.de(matrix, **options).de["log2fc"].std() < 0.8 * genesift.de(matrix, **options | {"block": None}).de["log2fc"].std()
+    assert (
+        genesift.de(matrix, **options).de["log2fc"].std()
+        < 0.8 * genesift.de(matrix, **options | {"block": None}).de["log2fc"].std()
+    )
 
 
 def test_where_rest_and_covariates(small):
@@ -112,12 +133,18 @@ def test_old_intensities_are_floored_but_negative_counts_are_refused(small):
 
 
 def test_tpm_divides_by_length_first():
-    expression = Expression(np.array([[10.0], [10.0]]), Genes.plain("ab"), np.array(["s"]), "counts", np.array([1000, 3000]))
+    expression = Expression(
+        np.array([[10.0], [10.0]]), Genes.plain("ab"), np.array(["s"]), "counts", np.array([1000, 3000])
+    )
     np.testing.assert_allclose(per_million(expression)[:, 0], [750_000, 250_000])
 
 
 def test_the_papers_ranking_keeps_genes_whose_pairs_agree():
-    tpm = pd.DataFrame([[40, 80, 10, 20], [40, 10, 20, 20], [5, 5, 10, 30], [0, 9, 3, 3]], ["up", "mixed", "down", "absent"], list("abcd"))
+    tpm = pd.DataFrame(
+        [[40, 80, 10, 20], [40, 10, 20, 20], [5, 5, 10, 30], [0, 9, 3, 3]],
+        ["up", "mixed", "down", "absent"],
+        list("abcd"),
+    )
     sheet = pd.DataFrame({"sample": list("abcd"), "group": ["case", "case", "control", "control"]})
     table = genesift.de(tpm, samples=sheet, contrast=simulated.CONTRAST, scale="linear", paper=True).de
     assert dict(zip(table["gene"], table["stat"])) == {"up": 2.0, "down": -2.0}
@@ -141,7 +168,15 @@ def test_merging_as_a_block_keeps_the_fold_changes_that_centring_shrinks():
     first, sheet = simulated.study(300, 10, 2, counts=False, shift=2.0)
     second, other = simulated.study(300, 2, 10, seed=1, counts=False, shift=2.0)
     second, other = second.add_prefix("b"), other["samples"].assign(sample=lambda table: "b" + table["sample"])
-    options = {"merge": second, "samples": [sheet["samples"], other], "contrast": simulated.CONTRAST, "rank_by": "log2fc"}
-    blocked, centred = (genesift.de(first, **options, paper=paper).de.set_index("gene")["log2fc"][simulated.genes(40)].mean() for paper in (False, True))
+    options = {
+        "merge": second,
+        "samples": [sheet["samples"], other],
+        "contrast": simulated.CONTRAST,
+        "rank_by": "log2fc",
+    }
+    blocked, centred = (
+        genesift.de(first, **options, paper=paper).de.set_index("gene")["log2fc"][simulated.genes(40)].mean()
+        for paper in (False, True)
+    )
     assert blocked == pytest.approx(2, abs=0.3)
     assert centred < 1.4

@@ -39,7 +39,10 @@ def test_kernel_equals_brute_force_with_ties(seed, genes, levels):
 
 def test_counts_hold_past_every_level_of_the_counter():
     genes = 40_000
-    t, change = np.arange(genes, 0, -1.0), np.random.default_rng(0).random(genes) * 0.7 + 0.2 * (np.arange(genes) < 35_000)
+    t, change = (
+        np.arange(genes, 0, -1.0),
+        np.random.default_rng(0).random(genes) * 0.7 + 0.2 * (np.arange(genes) < 35_000),
+    )
     _, both, dc, de = fast_tables(t, change).astype(int)
     assert de > 2 * 16_384
     assert both == (np.argsort(-change)[:dc] < de).sum()
@@ -63,7 +66,9 @@ def test_the_papers_route_from_two_array_studies():
     probes, options = real.DISEASES / "GSE1297.probes.tsv.gz", real.disease_study("GSE1297")[1]
     other = pd.read_csv(real.disease_study("GSE781")[0], sep="\t", index_col=0, keep_default_na=False).head(400)
     options["samples"] = [options["samples"], real.disease_study("GSE781")[1]["samples"]]
-    result = genesift.dedc(probes, **options, merge=other, probes=real.DISEASES / "probe_map_hgu133a.tsv.gz", sets=real.KEGG, paper=True)
+    result = genesift.dedc(
+        probes, **options, merge=other, probes=real.DISEASES / "probe_map_hgu133a.tsv.gz", sets=real.KEGG, paper=True
+    )
     assert len(result.dedc_genes) == 400
     assert result.facts["de"]["cases"] == 19
 
@@ -75,11 +80,21 @@ def test_a_rewired_module_is_found_with_its_set_and_partners():
     assert hits.isin(SETS["module"]).sum() >= 54
     assert hits.isin(SETS["module"]).mean() >= 0.9
     assert result.dedc_sets["set"][0] == "module"
-    partners, gene = result.dedc_partners.query("gene == 'g3'").set_index("partner"), result.dedc_genes.set_index("gene").loc["g3"]
-    assert partners["partition"].value_counts().to_dict() == gene[["hdc_hde", "hdc_lde", "ldc_hde", "ldc_lde"]].loc[lambda n: n > 0].to_dict()
+    partners, gene = (
+        result.dedc_partners.query("gene == 'g3'").set_index("partner"),
+        result.dedc_genes.set_index("gene").loc["g3"],
+    )
+    assert (
+        partners["partition"].value_counts().to_dict()
+        == gene[["hdc_hde", "hdc_lde", "ldc_hde", "ldc_lde"]].loc[lambda n: n > 0].to_dict()
+    )
     cases, controls = matrix.iloc[:, :30].T, matrix.iloc[:, 30:].T
     r = [group["g3"].corr(group["g5"]) for group in (cases, controls)]
-    expected = [*r, abs(np.arctanh(r[0]) - np.arctanh(r[1])) / np.sqrt(2 / 27), stats.ttest_ind(cases["g5"], controls["g5"], equal_var=False).statistic]
+    expected = [
+        *r,
+        abs(np.arctanh(r[0]) - np.arctanh(r[1])) / np.sqrt(2 / 27),
+        stats.ttest_ind(cases["g5"], controls["g5"], equal_var=False).statistic,
+    ]
     assert partners.loc["g5", ["r_case", "r_control", "z", "t"]].tolist() == pytest.approx(expected)
 
 
@@ -92,7 +107,9 @@ def test_noise_passes_the_papers_test_only():
 
 
 def correlations(values, **design):
-    groups = Groups.of(values, Design(np.arange(values.shape[1]), np.arange(values.shape[1]) < values.shape[1] // 2, **design))
+    groups = Groups.of(
+        values, Design(np.arange(values.shape[1]), np.arange(values.shape[1]) < values.shape[1] // 2, **design)
+    )
     back = np.argsort(groups.order)
     return np.array([(unit @ unit.T)[np.ix_(back, back)] for unit in (groups.case, groups.control)]), groups.t[back]
 
@@ -108,7 +125,9 @@ def test_a_batch_is_removed_within_each_group_and_lowers_n():
     rng, batch = np.random.default_rng(0), np.arange(16) % 2
     values = rng.normal(size=(20, 16))
     shifted = values + rng.normal(0, 9, (20, 1)) * batch
-    np.testing.assert_allclose(correlations(shifted, blocks={"b": batch})[0], correlations(values, blocks={"b": batch})[0], atol=1e-9)
+    np.testing.assert_allclose(
+        correlations(shifted, blocks={"b": batch})[0], correlations(values, blocks={"b": batch})[0], atol=1e-9
+    )
     assert effective_sizes(Design(np.arange(16), np.arange(16) < 8, blocks={"b": batch})) == [7, 7]
 
 
@@ -122,10 +141,21 @@ def test_labels_are_shuffled_within_blocks():
 def test_centring_merged_studies_invents_co_expression_and_a_block_does_not():
     rng, names = np.random.default_rng(0), simulated.genes(80, "s")
     is_case = np.r_[np.arange(40) < 34, np.arange(40) < 6]
-    matrix = pd.DataFrame(rng.normal(8, 1, (60, 80)) + 4 * is_case * (np.arange(60) < 20)[:, None], simulated.genes(60), names)
-    options = {"samples": pd.DataFrame({"sample": names, "group": np.where(is_case, "case", "control")}), "contrast": simulated.CONTRAST}
-    results = (genesift.dedc(matrix.iloc[:, :40], merge=matrix.iloc[:, 40:], **options, sets=SETS, gene="g0", paper=paper) for paper in (False, True))
-    blocked, centred = (r.dedc_partners.query("gene == 'g0'").set_index("partner")["r_case"][simulated.genes(20)[1:]].mean() for r in results)
+    matrix = pd.DataFrame(
+        rng.normal(8, 1, (60, 80)) + 4 * is_case * (np.arange(60) < 20)[:, None], simulated.genes(60), names
+    )
+    options = {
+        "samples": pd.DataFrame({"sample": names, "group": np.where(is_case, "case", "control")}),
+        "contrast": simulated.CONTRAST,
+    }
+    results = (
+        genesift.dedc(matrix.iloc[:, :40], merge=matrix.iloc[:, 40:], **options, sets=SETS, gene="g0", paper=paper)
+        for paper in (False, True)
+    )
+    blocked, centred = (
+        r.dedc_partners.query("gene == 'g0'").set_index("partner")["r_case"][simulated.genes(20)[1:]].mean()
+        for r in results
+    )
     assert abs(blocked) < 0.1 < 0.3 < centred
 
 

@@ -67,8 +67,12 @@ def cached_files():
 def test_a_named_resource_is_fetched_once_and_recorded(server, tmp_path):
     for _ in range(2):
         genesift.gsea(simulated.ranking(30), sets="hallmark", min_size=1, out=tmp_path, report=False, resume=False)
-    assert server.paths == ["/data.broadinstitute.org/gsea-msigdb/msigdb/release/2026.1.Hs/h.all.v2026.1.Hs.symbols.gmt"]
-    record = next(r for r in json.loads((tmp_path / "run.json").read_text("utf-8"))["resources"] if r["name"] == "hallmark")
+    assert server.paths == [
+        "/data.broadinstitute.org/gsea-msigdb/msigdb/release/2026.1.Hs/h.all.v2026.1.Hs.symbols.gmt"
+    ]
+    record = next(
+        r for r in json.loads((tmp_path / "run.json").read_text("utf-8"))["resources"] if r["name"] == "hallmark"
+    )
     assert (record["version"], record["files"][0]["sha256"]) == ("2026.1", hashlib.sha256(GMT).hexdigest())
     assert "CC BY" in record["licence"]
 
@@ -80,9 +84,14 @@ def test_nothing_is_fetched_unless_it_is_named(server, human_ranking):
 
 
 def test_fetched_mouse_go_and_genes_are_then_used(server):
-    gaf = "!gaf-version: 2.2\n" + "".join(f"MGI\tid\tAbc{n}\tinvolved_in\tGO:0000003\tref\tIDA\t\tP\n" for n in range(5))
+    gaf = "!gaf-version: 2.2\n" + "".join(
+        f"MGI\tid\tAbc{n}\tinvolved_in\tGO:0000003\tref\tIDA\t\tP\n" for n in range(5)
+    )
     info = "#tax_id\tGeneID\tSymbol\n" + "".join(f"10090\t{900_000_000 + n}\tAbc{n}\n" for n in range(30))
-    server.replies = [reply(OBO.replace("\n", "\ndata-version: releases/2026-01-01\n", 1).encode()), *(reply(gzip.compress(t.encode())) for t in (gaf, info))]
+    server.replies = [
+        reply(OBO.replace("\n", "\ndata-version: releases/2026-01-01\n", 1).encode()),
+        *(reply(gzip.compress(t.encode())) for t in (gaf, info)),
+    ]
     assert genesift.fetch("go", species="mouse")["version"][0] == "releases/2026-01-01"
     genesift.fetch("gene-info", species="Mus musculus")
     table = genesift.gsea(pd.Series(range(30, 0, -1), [str(900_000_000 + n) for n in range(30)]), min_size=1).gsea
@@ -125,7 +134,10 @@ def test_a_failed_refresh_keeps_the_old_copy(server):
 
 def test_two_processes_fetch_at_once(server):
     server.replies = [reply(GMT, delay=1.5)]
-    both = [subprocess.Popen([sys.executable, "-m", "genesift", "fetch", "hallmark"], stdout=subprocess.PIPE) for _ in range(2)]
+    both = [
+        subprocess.Popen([sys.executable, "-m", "genesift", "fetch", "hallmark"], stdout=subprocess.PIPE)
+        for _ in range(2)
+    ]
     printed = {process.communicate()[0] for process in both}
     assert [process.returncode for process in both] == [0, 0]
     assert len(printed) == len(server.paths) == 1
@@ -154,4 +166,8 @@ def test_every_resource_is_listed_and_has_addresses_for_human_and_mouse(cli):
     assert status == 0
     for name in PROVIDERS:
         assert name in listed
-        assert all(url.startswith("https://") and "{" not in url for species in (HUMAN, MOUSE) for url in addresses(name, species, None))
+        assert all(
+            url.startswith("https://") and "{" not in url
+            for species in (HUMAN, MOUSE)
+            for url in addresses(name, species, None)
+        )

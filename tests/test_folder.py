@@ -39,7 +39,14 @@ def test_a_repeat_reuses_every_step_and_changes_nothing(cli, words):
 
 @pytest.mark.parametrize(
     ("change", "kept"),
-    [(["--top", 5], "de checks gsea chains"), (["--min-support", 2], "de checks gsea"), (["--min-size", 20], "de checks"), (["--seed", 1], "de checks"), (["--quantile"], ""), (["--no-resume"], "")],
+    [
+        (["--top", 5], "de checks gsea chains"),
+        (["--min-support", 2], "de checks gsea"),
+        (["--min-size", 20], "de checks"),
+        (["--seed", 1], "de checks"),
+        (["--quantile"], ""),
+        (["--no-resume"], ""),
+    ],
 )
 def test_changing_an_option_redoes_only_what_depends_on_it(cli, words, tmp_path, change, kept):
     cli(*words)
@@ -58,7 +65,9 @@ def test_a_changed_input_or_a_damaged_step_is_redone(cli, words, tmp_path):
 
 def test_the_study_file_repeats_the_run_wherever_the_project_moves(cli, words, tmp_path, tmp_path_factory):
     cli(*words, "--min-size", 20)
-    moved = shutil.copytree(tmp_path, tmp_path_factory.mktemp("elsewhere") / "project", ignore=shutil.ignore_patterns(".genesift"))
+    moved = shutil.copytree(
+        tmp_path, tmp_path_factory.mktemp("elsewhere") / "project", ignore=shutil.ignore_patterns(".genesift")
+    )
     expected = tables_in(words[-1])
     shutil.rmtree(tmp_path)
     assert cli("run", moved / "out/study.toml")[0] == 0
@@ -137,7 +146,9 @@ def test_two_runs_cannot_share_a_folder(words):
     assert "another run is writing here" in done.stderr
 
 
-@pytest.mark.parametrize(("failure", "status"), [(OSError(errno.ENOSPC, "No space left on device"), 1), (KeyboardInterrupt(), 130)])
+@pytest.mark.parametrize(
+    ("failure", "status"), [(OSError(errno.ENOSPC, "No space left on device"), 1), (KeyboardInterrupt(), 130)]
+)
 def test_a_stop_at_any_write_leaves_whole_files_of_one_run(cli, words, tmp_path, monkeypatch, failure, status):
     words = ["de", *words[1:6], *words[-3:]]
     cli(*words[:-1], tmp_path / "old", "--quantile")
@@ -159,7 +170,12 @@ def test_a_stop_at_any_write_leaves_whole_files_of_one_run(cli, words, tmp_path,
             return call
 
         with monkeypatch.context() as patch:
-            for owner, name, half_writes in ((results, "write_table", 1), (shutil, "copyfile", 2), (Path, "write_text", 1), (Path, "replace", 0)):
+            for owner, name, half_writes in (
+                (results, "write_table", 1),
+                (shutil, "copyfile", 2),
+                (Path, "write_text", 1),
+                (Path, "replace", 0),
+            ):
                 patch.setattr(owner, name, failing(getattr(owner, name), half_writes))
             found, said = cli(*words)
         if found == 0:

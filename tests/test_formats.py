@@ -25,18 +25,29 @@ def same_de(result, small):
 
 def transcripts(counts):
     """Two for each gene, with versions."""
-    return pd.concat([(counts * share).set_axis([f"{gene}_{n}.1" for gene in counts.index]) for n, share in enumerate((0.25, 0.75))])
+    return pd.concat(
+        [(counts * share).set_axis([f"{gene}_{n}.1" for gene in counts.index]) for n, share in enumerate((0.25, 0.75))]
+    )
 
 
 def star(counts, forward):
     table = pd.DataFrame({0: counts, 1: counts * forward, 2: counts * (1 - forward)})
-    return "N_unmapped\t9\t9\t9\nN_multimapping\t9\t9\t9\nN_noFeature\t9\t99999999\t9\nN_ambiguous\t9\t9\t9\n" + table.to_csv(sep="\t", header=False)
+    return (
+        "N_unmapped\t9\t9\t9\nN_multimapping\t9\t9\t9\nN_noFeature\t9\t99999999\t9\nN_ambiguous\t9\t9\t9\n"
+        + table.to_csv(sep="\t", header=False)
+    )
 
 
 FILES = {
-    "{}/quant.sf": lambda c: pd.DataFrame({"Length": 900, "EffectiveLength": 700, "TPM": 1.5, "NumReads": transcripts(c)}).to_csv(sep="\t", index_label="Name"),
-    "{}/abundance.tsv": lambda c: pd.DataFrame({"length": 900, "eff_length": 700, "est_counts": transcripts(c), "tpm": 1.5}).to_csv(sep="\t", index_label="target_id"),
-    "{}.genes.results": lambda c: pd.DataFrame({"transcript_id(s)": "a,b", "effective_length": 700, "expected_count": c, "TPM": 1.5}).to_csv(sep="\t", index_label="gene_id"),
+    "{}/quant.sf": lambda c: pd.DataFrame(
+        {"Length": 900, "EffectiveLength": 700, "TPM": 1.5, "NumReads": transcripts(c)}
+    ).to_csv(sep="\t", index_label="Name"),
+    "{}/abundance.tsv": lambda c: pd.DataFrame(
+        {"length": 900, "eff_length": 700, "est_counts": transcripts(c), "tpm": 1.5}
+    ).to_csv(sep="\t", index_label="target_id"),
+    "{}.genes.results": lambda c: pd.DataFrame(
+        {"transcript_id(s)": "a,b", "effective_length": 700, "expected_count": c, "TPM": 1.5}
+    ).to_csv(sep="\t", index_label="gene_id"),
     "{}_counts.txt": lambda c: c.to_csv(sep="\t", header=False) + "__no_feature\t99999\n",
     "{}_ReadsPerGene.out.tab": lambda c: star(c, 0),
 }
@@ -61,15 +72,34 @@ def test_stars_strand_is_chosen_and_named(tmp_path, small, forward, column):
 
 @pytest.mark.parametrize("labels", ["case " * 4 + "control " * 4, "0 0 0 0 1 1 1 1"])
 def test_cls_as_a_sheet(tmp_path, small, labels):
-    same_de(genesift.de(small[0], samples=written(tmp_path / "a.cls", f"8 2 1\n# case control\n{labels}\n"), contrast="class:case:control"), small)
+    same_de(
+        genesift.de(
+            small[0],
+            samples=written(tmp_path / "a.cls", f"8 2 1\n# case control\n{labels}\n"),
+            contrast="class:case:control",
+        ),
+        small,
+    )
 
 
 def test_geo_files_bring_their_own_sheet(tmp_path, small):
     table, sheet = small[0].to_csv(sep="\t", index_label="ID_REF"), small[1]["samples"]
-    series = '!Series_title\t"A study"\n\n!Sample_geo_accession\t' + "\t".join(sheet["sample"]) + "\n!Sample_characteristics_ch1\t"
-    series += "\t".join('"group: ' + sheet["group"] + '"') + "\n!series_matrix_table_begin\n{}!series_matrix_table_end\n"
-    subsets = (f"^SUBSET = 1\n!subset_description = {g}\n!subset_sample_id = {','.join(s)}\n!subset_type = group\n" for g, s in sheet.groupby("group")["sample"])
-    for text in (series.format(table), f"^DATABASE = Geo\n{''.join(subsets)}!dataset_table_begin\n{table}!dataset_table_end\n"):
+    series = (
+        '!Series_title\t"A study"\n\n!Sample_geo_accession\t'
+        + "\t".join(sheet["sample"])
+        + "\n!Sample_characteristics_ch1\t"
+    )
+    series += (
+        "\t".join('"group: ' + sheet["group"] + '"') + "\n!series_matrix_table_begin\n{}!series_matrix_table_end\n"
+    )
+    subsets = (
+        f"^SUBSET = 1\n!subset_description = {g}\n!subset_sample_id = {','.join(s)}\n!subset_type = group\n"
+        for g, s in sheet.groupby("group")["sample"]
+    )
+    for text in (
+        series.format(table),
+        f"^DATABASE = Geo\n{''.join(subsets)}!dataset_table_begin\n{table}!dataset_table_end\n",
+    ):
         same_de(genesift.de(written(tmp_path / "geo.txt", text), contrast=simulated.CONTRAST), small)
     empty = written(tmp_path / "empty.txt", series.format(table.split("\n")[0] + "\n"))
     with pytest.raises(InputError, match="table has no rows"):
@@ -87,8 +117,16 @@ def test_of_several_probes_the_highest_stands_for_the_gene(small):
 def test_anndata_in_bulk_and_as_cells(tmp_path, small):
     counts, obs = small[0].T, small[1]["samples"].set_index("sample")
     genes = pd.DataFrame(index=counts.columns.astype(object))
-    same_de(genesift.de(anndata.AnnData(counts.to_numpy(float), obs.rename(index=str), genes), contrast=simulated.CONTRAST), small)
-    split = np.random.default_rng(0).multinomial(counts.to_numpy(), np.full(400, 1 / 400)).transpose(0, 2, 1).reshape(-1, 400)
+    same_de(
+        genesift.de(anndata.AnnData(counts.to_numpy(float), obs.rename(index=str), genes), contrast=simulated.CONTRAST),
+        small,
+    )
+    split = (
+        np.random.default_rng(0)
+        .multinomial(counts.to_numpy(), np.full(400, 1 / 400))
+        .transpose(0, 2, 1)
+        .reshape(-1, 400)
+    )
     cells = obs.loc[obs.index.repeat(400)].reset_index(names="donor").assign(kind="T").rename(index=str)
     others = cells[::40].assign(kind="B").rename(index="b{}".format)
     values = sparse.csr_matrix(np.vstack([split, np.full((len(others), 400), 50)]))
@@ -102,7 +140,9 @@ def test_anndata_in_bulk_and_as_cells(tmp_path, small):
 @pytest.mark.real
 def test_the_collected_files_of_users():
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    done = subprocess.run([sys.executable, real.ROOT / "inputs/check.py"], capture_output=True, text=True, env=os.environ | {"PATH": path})
+    done = subprocess.run(
+        [sys.executable, real.ROOT / "inputs/check.py"], capture_output=True, text=True, env=os.environ | {"PATH": path}
+    )
     assert done.returncode == 0, done.stdout
 
 
@@ -116,11 +156,26 @@ def test_the_collected_files_of_users():
         (*real.THYROID, "FN1"),
         (*real.disease_study("GSE1145"), "NPPA"),
         (TOOLS / "GDS507_first400lines.soft.gz", {"contrast": "disease state:normal:RCC"}, "CXCL14"),
-        (real.STUDIES / "p53_nci60/P53.txt.gz", {"samples": real.STUDIES / "p53_nci60/P53.cls", "contrast": "class:WT:MUT"}, "BAX"),
-        (real.STUDIES / "foxa2_ko_GSE119931/expr.tsv.gz", {"samples": real.STUDIES / "foxa2_ko_GSE119931/samples.tsv", "contrast": "condition:PANC1.FOXA2KO:PANC1.WT"}, "FOXA2"),
+        (
+            real.STUDIES / "p53_nci60/P53.txt.gz",
+            {"samples": real.STUDIES / "p53_nci60/P53.cls", "contrast": "class:WT:MUT"},
+            "BAX",
+        ),
+        (
+            real.STUDIES / "foxa2_ko_GSE119931/expr.tsv.gz",
+            {
+                "samples": real.STUDIES / "foxa2_ko_GSE119931/samples.tsv",
+                "contrast": "condition:PANC1.FOXA2KO:PANC1.WT",
+            },
+            "FOXA2",
+        ),
         (
             real.STUDIES / "mouse_mammary_GSE60450/GSE60450_Lactation-GenewiseCounts.txt.gz",
-            {"samples": real.STUDIES / "mouse_mammary_GSE60450/samples.tsv", "contrast": "status:lactate:virgin", "where": "cell_type=luminal"},
+            {
+                "samples": real.STUDIES / "mouse_mammary_GSE60450/samples.tsv",
+                "contrast": "status:lactate:virgin",
+                "where": "cell_type=luminal",
+            },
             "12991",
         ),
     ],
@@ -144,7 +199,11 @@ def test_real_quantifiers(tool):
 @pytest.mark.real
 @pytest.mark.parametrize(
     ("path", "up"),
-    [(TOOLS / "edgeR_topTags_airway.tsv.gz", "DUSP1"), (TOOLS / "limma_topTable_airway.csv.gz", "DUSP1"), (real.STUDIES / "geo2r_tables/GSE58545__thyroid_cancer.tsv.gz", "FN1")],
+    [
+        (TOOLS / "edgeR_topTags_airway.tsv.gz", "DUSP1"),
+        (TOOLS / "limma_topTable_airway.csv.gz", "DUSP1"),
+        (real.STUDIES / "geo2r_tables/GSE58545__thyroid_cancer.tsv.gz", "FN1"),
+    ],
 )
 def test_real_de_tables(path, up):
     assert up in set(genesift.gsea(path, sets=real.HALLMARK)["ranking"]["label"].head(100))

@@ -61,14 +61,24 @@ def test_both_tail_estimators_are_unbiased(every_set, share):
     sampled = np.array([side.tail(5, score, 0.1, stream(seed)) for seed in range(60)])
     assert np.exp(sampled[:, 0]).mean() == pytest.approx(exact, rel=0.06)
     assert sampled[:, 0].std() == pytest.approx(sampled[:, 1].mean(), rel=0.5)
-    assert np.mean([np.exp(split_tail(weights, 5, score, stream(seed))[0]) for seed in range(60)]) == pytest.approx(exact, rel=0.25)
+    assert np.mean([np.exp(split_tail(weights, 5, score, stream(seed))[0]) for seed in range(60)]) == pytest.approx(
+        exact, rel=0.25
+    )
 
 
 @pytest.mark.real
 def test_tails_match_exact_ones():
     side = Side.of(gene_weights(reference("th1_exact_weights.tsv.gz")["weight"].to_numpy(float), 1))
     exact = reference("th1_exact_tails.tsv")
-    logs = [[sampled_tail(*side[:3], row.size, row.es_positive, False, 0.13, side.log_factorial, stream(seed, row.Index))[0] for row in exact.itertuples()] for seed in range(10)]
+    logs = [
+        [
+            sampled_tail(
+                *side[:3], row.size, row.es_positive, False, 0.13, side.log_factorial, stream(seed, row.Index)
+            )[0]
+            for row in exact.itertuples()
+        ]
+        for seed in range(10)
+    ]
     errors = (np.array(logs) - np.log(exact["p_exact"].to_numpy())) / np.log(2)
     assert np.sqrt((errors**2).mean()) < 0.3
     assert np.mean(2**errors) == pytest.approx(1, abs=0.03)
@@ -76,7 +86,9 @@ def test_tails_match_exact_ones():
 
 @pytest.mark.real
 def test_matches_fgsea():
-    found = genesift.gsea(real.STUDIES / "rankings/naive.vs.th1.rnk", sets=real.STUDIES / "rankings/mouse.reactome.gmt", map_ids=False).gsea
+    found = genesift.gsea(
+        real.STUDIES / "rankings/naive.vs.th1.rnk", sets=real.STUDIES / "rankings/mouse.reactome.gmt", map_ids=False
+    ).gsea
     both = reference("th1_fgsea.tsv.gz").merge(found, on="set")
     assert len(both) == len(found) == 586
     np.testing.assert_allclose(both["es_x"], both["es_y"], atol=1e-9, rtol=0)
@@ -104,7 +116,12 @@ AWKWARD = {
 def test_awkward_rankings_get_a_p_value_for_every_set(form):
     ranking = form(simulated.ranking(1500))
     order = list(ranking.sort_values().index)
-    sets = simulated.sets(1500, 30) | {"top": order[-40:], "bottom": order[:150], "tiny": order[-1:], "nearly top": order[-45:-5]}
+    sets = simulated.sets(1500, 30) | {
+        "top": order[-40:],
+        "bottom": order[:150],
+        "tiny": order[-1:],
+        "nearly top": order[-45:-5],
+    }
     table = genesift.gsea(ranking, sets=sets, min_size=1).gsea.set_index("set")
     assert np.isfinite(table[["es", "nes", "pvalue"]]).all().all()
     assert table["pvalue"].between(0, 1, "right").all()
@@ -122,7 +139,9 @@ def test_the_very_top_has_the_chance_of_one_set():
 def test_tables_depend_on_neither_row_order_nor_threads():
     ranking, sets = simulated.ranking(1000).round(1), simulated.sets(1000, 60)
     first = genesift.gsea(ranking, sets=sets, threads=1).gsea
-    pd.testing.assert_frame_equal(genesift.gsea(ranking.sample(frac=1, random_state=0), sets=sets, threads=3).gsea, first, check_exact=True)
+    pd.testing.assert_frame_equal(
+        genesift.gsea(ranking.sample(frac=1, random_state=0), sets=sets, threads=3).gsea, first, check_exact=True
+    )
     assert not genesift.gsea(ranking, sets=sets, seed=1).gsea["pvalue"].equals(first["pvalue"])
 
 

@@ -16,8 +16,23 @@ def score(ranking, sets=SETS, **options):
 @pytest.mark.parametrize(
     ("given", "symbol"),
     [
-        *((name, "TP53") for name in ("tp53", "7157", "7157.0", "ENSG00000141510", "ENSG00000141510.17", "TP53 /// NOSUCH", "P53", "TP53|7157")),
-        *((name, "SEPTIN2") for name in ("SEPT2", "2-Sep", "Sep-02", "02-Sep-24", "2024-09-02", "02.09.2024", "9/2/2024", "45537")),
+        *(
+            (name, "TP53")
+            for name in (
+                "tp53",
+                "7157",
+                "7157.0",
+                "ENSG00000141510",
+                "ENSG00000141510.17",
+                "TP53 /// NOSUCH",
+                "P53",
+                "TP53|7157",
+            )
+        ),
+        *(
+            (name, "SEPTIN2")
+            for name in ("SEPT2", "2-Sep", "Sep-02", "02-Sep-24", "2024-09-02", "02.09.2024", "9/2/2024", "45537")
+        ),
         ("5-Mar", "MARCHF5"),
         ("IL8", "CXCL8"),
         ("C9ORF72", "C9orf72"),
@@ -41,7 +56,9 @@ def test_a_current_symbol_beats_an_alias(human_ranking):
 
 
 def test_the_first_of_march_is_settled_only_by_elimination(human_ranking):
-    assert score(human_ranking.rename({"MARCHF1": "1-Mar"}), {"a": ["MARCHF1"]}) == score(human_ranking, {"a": ["MARCHF1"]})
+    assert score(human_ranking.rename({"MARCHF1": "1-Mar"}), {"a": ["MARCHF1"]}) == score(
+        human_ranking, {"a": ["MARCHF1"]}
+    )
     result = genesift.gsea(human_ranking.rename({"MARCHF1": "1-Mar", "MTARC1": "1-Mar"}), sets=SETS, min_size=1)
     assert "1-Mar (MARCHF1 or MTARC1)" in said(result)
 
@@ -69,19 +86,26 @@ def test_mouse_meets_human_by_name_or_through_orthologs(human_ranking):
     mouse = human_ranking.rename(str.capitalize).rename({"Tp53": "Trp53"})
     result = genesift.gsea(mouse, sets=SETS, min_size=1)
     assert "6 of its 7 genes were matched by same-name symbols" in said(result)
-    assert score(mouse, orthologs=pd.DataFrame({"mouse": ["Trp53", "Kmt2a"], "human": ["TP53", "KMT2A"]})) == score(human_ranking)
+    assert score(mouse, orthologs=pd.DataFrame({"mouse": ["Trp53", "Kmt2a"], "human": ["TP53", "KMT2A"]})) == score(
+        human_ranking
+    )
 
 
 def test_another_species_own_gene_table(tmp_path):
     rows = "".join(f"10090\t{900_000_000 + n}\tAbc{n}\tOld{n}|x\tEnsembl:ENSMUSG{n:011}\n" for n in range(30))
     table = written(tmp_path / "mouse.gene_info", "#tax_id\tGeneID\tSymbol\tSynonyms\tdbXrefs\n" + rows)
     for ids in ([str(900_000_000 + n) for n in range(30)], [f"ENSMUSG{n:011}.2" for n in range(30)]):
-        assert score(pd.Series(range(30, 0, -1), ids), {"a": ["Abc0", "Abc1", "Old2"]}, gene_info=table) == [[3, pytest.approx(1)]]
+        assert score(pd.Series(range(30, 0, -1), ids), {"a": ["Abc0", "Abc1", "Old2"]}, gene_info=table) == [
+            [3, pytest.approx(1)]
+        ]
 
 
 @pytest.mark.real
 def test_the_mouse_study_runs_to_chains():
-    options = {"sets": real.KNOWLEDGE / "kegg_mouse_2024_symbols.gmt.gz", "orthologs": real.KNOWLEDGE / "orthologs_mgi_human_mouse_symbols.tsv.gz"}
+    options = {
+        "sets": real.KNOWLEDGE / "kegg_mouse_2024_symbols.gmt.gz",
+        "orthologs": real.KNOWLEDGE / "orthologs_mgi_human_mouse_symbols.tsv.gz",
+    }
     result = genesift.run(real.INFLUENZA[0], **real.INFLUENZA[1], **options, network=real.FI, resamples=0)
     assert (result.chains["length"] == 3).sum() > 100
     assert result.key_genes["gene"].head(10).str.istitle().any()

@@ -30,9 +30,16 @@ def test_fused_updates_equal_the_textbook_ones(rank):
 @pytest.mark.real
 @pytest.mark.parametrize("rank", [2, 3, 4, 5])
 def test_iterations_and_measures_match_r(rank):
-    values, expected = reference("nmf_input.tsv.gz", index_col=0).to_numpy(), reference("nmf_ranks.tsv", index_col=0).loc[rank]
+    values, expected = (
+        reference("nmf_input.tsv.gz", index_col=0).to_numpy(),
+        reference("nmf_ranks.tsv", index_col=0).loc[rank],
+    )
     k, genes, samples = np.arange(1, rank + 1)[:, None], np.arange(1, 1501), np.arange(1, values.shape[1] + 1)
-    data, w, h = Data.of(values), padded(1 + (7 * genes * k + genes) % 11 / 11), padded(1 + (5 * samples * k + samples) % 13 / 13)
+    data, w, h = (
+        Data.of(values),
+        padded(1 + (7 * genes * k + genes) % 11 / 11),
+        padded(1 + (5 * samples * k + samples) % 13 / 13),
+    )
     for _ in range(200):
         iterate(data, w, h)
     assert data.divergence(w, h) == pytest.approx(expected["kl_200_from_fixed_start"], rel=1e-4)
@@ -45,7 +52,10 @@ def test_own_restarts_fit_as_well_as_r():
     result, expected = genesift.nmf(real.REFERENCE / "nmf_input.tsv.gz", runs=20), reference("nmf_ranks.tsv")
     assert (result.nmf_ranks["kl"] < 1.001 * expected["best_kl"]).all()
     np.testing.assert_allclose(result.nmf_ranks["evar"], expected["evar"], atol=1e-4)
-    clusters, together = result.nmf_samples["cluster"].to_numpy(), reference("nmf_consensus_rank2.tsv.gz", index_col=0).to_numpy()
+    clusters, together = (
+        result.nmf_samples["cluster"].to_numpy(),
+        reference("nmf_consensus_rank2.tsv.gz", index_col=0).to_numpy(),
+    )
     settled = np.abs(together - 0.5) > 0.4
     assert ((clusters[:, None] == clusters) == (together > 0.5))[settled].all()
 
@@ -72,7 +82,10 @@ def test_kim_park_score_is_1_for_one_metagene_and_0_for_all():
 
 def test_average_linkage_equals_scipys_without_ties():
     distances = pdist(np.random.default_rng(0).random((30, 3))) / 2
-    np.testing.assert_allclose(hierarchy.cophenet(measures.consensus_tree(1 - squareform(distances))), hierarchy.cophenet(hierarchy.linkage(distances, "average")))
+    np.testing.assert_allclose(
+        hierarchy.cophenet(measures.consensus_tree(1 - squareform(distances))),
+        hierarchy.cophenet(hierarchy.linkage(distances, "average")),
+    )
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +93,14 @@ def subtypes():
     """Log values of three kinds of sample, each with 30 marker genes."""
     kind = np.arange(24) % 3
     values = np.random.default_rng(0).gamma(4, 0.1, (300, 24)) + 5 * (np.arange(300)[:, None] // 30 == kind)
-    sheet = pd.DataFrame({"sample": simulated.genes(24, "s"), "kind": kind, "group": np.where(kind == 0, "case", "control"), "coin": np.arange(24) // 12})
+    sheet = pd.DataFrame(
+        {
+            "sample": simulated.genes(24, "s"),
+            "kind": kind,
+            "group": np.where(kind == 0, "case", "control"),
+            "coin": np.arange(24) // 12,
+        }
+    )
     return pd.DataFrame(values, simulated.genes(300), sheet["sample"]), sheet
 
 

@@ -33,13 +33,18 @@ def test_every_layout_gives_one_answer(tmp_path):
     replicates = pd.concat([LONG.assign(CT=LONG["CT"] + step, Well=f"A{n}") for n, step in enumerate((-0.1, 0.1))])
     export = written(tmp_path / "run.csv", "Block Type;96\n\n" + replicates.to_csv(index=False, sep=";", decimal=","))
     by_gene = WIDE.drop(columns="group").set_index("sample").T.rename_axis("gene")
-    for found in (genesift.qpcr(export, reference=REFERENCES), genesift.qpcr(by_gene, reference=REFERENCES, samples=sheet)):
+    for found in (
+        genesift.qpcr(export, reference=REFERENCES),
+        genesift.qpcr(by_gene, reference=REFERENCES, samples=sheet),
+    ):
         pd.testing.assert_frame_equal(found.qpcr, expected)
 
 
 def test_undetermined_wells_are_counted_and_never_given_a_ct(tmp_path):
     extra = pd.DataFrame([("c1", "control", "IL6", "Undetermined")], columns=LONG.columns)
-    result = genesift.qpcr(written(tmp_path / "ct.csv", pd.concat([LONG, extra]).to_csv(index=False)), reference=REFERENCES)
+    result = genesift.qpcr(
+        written(tmp_path / "ct.csv", pd.concat([LONG, extra]).to_csv(index=False)), reference=REFERENCES
+    )
     assert result.qpcr.set_index("gene").loc["IL6", ["fold_change", "undetermined"]].tolist() == pytest.approx([4, 1])
     absent = genesift.qpcr(WIDE.assign(IL6=["Undetermined"] * 3 + [25, 26, 27]), reference=REFERENCES)
     assert np.isnan(absent.qpcr.set_index("gene")["fold_change"]["IL6"])
@@ -47,7 +52,9 @@ def test_undetermined_wells_are_counted_and_never_given_a_ct(tmp_path):
 
 
 def test_signs_are_compared_with_sequencing(tmp_path):
-    sequencing = pd.DataFrame({"gene": ["ENSG00000136244", "ENSG00000141510"], "log2fc": [1.5, 0.4], "pvalue": [0.01, 0.2]})
+    sequencing = pd.DataFrame(
+        {"gene": ["ENSG00000136244", "ENSG00000141510"], "log2fc": [1.5, 0.4], "pvalue": [0.01, 0.2]}
+    )
     result = genesift.qpcr(WIDE, reference=REFERENCES, sequencing=sequencing, out=tmp_path)
     assert result.qpcr.set_index("gene")["agrees"].to_dict() == {"IL6": "yes", "TP53": "no"}
     assert "1 of 2 agree" in (tmp_path / "report.html").read_text("utf-8")
@@ -55,7 +62,12 @@ def test_signs_are_compared_with_sequencing(tmp_path):
 
 @pytest.mark.parametrize(
     ("table", "reference", "cause"),
-    [(WIDE, "B2M", "B2M is not in the Ct table"), (WIDE, (), "needs --reference"), (WIDE.replace({"control": "a"}), "GAPDH", "--contrast"), (LONG.replace({"t1": "c1"}), "GAPDH", "wells of sample 'c1' differ")],
+    [
+        (WIDE, "B2M", "B2M is not in the Ct table"),
+        (WIDE, (), "needs --reference"),
+        (WIDE.replace({"control": "a"}), "GAPDH", "--contrast"),
+        (LONG.replace({"t1": "c1"}), "GAPDH", "wells of sample 'c1' differ"),
+    ],
 )
 def test_refusals(table, reference, cause):
     with pytest.raises(genesift.InputError, match=cause):

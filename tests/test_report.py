@@ -12,7 +12,14 @@ import genesift
 from benchmarks import simulated
 from tests.helpers import tables_in
 
-ODD_NAMES = ["<script>alert(1)</script>", "=1+1", "a/b", "</template><img src=x onerror=alert(1)>", "$\\frac{$ 肝", "SEPT2"]
+ODD_NAMES = [
+    "<script>alert(1)</script>",
+    "=1+1",
+    "a/b",
+    "</template><img src=x onerror=alert(1)>",
+    "$\\frac{$ 肝",
+    "SEPT2",
+]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +40,14 @@ def visit(browser):
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", trouble.append)
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url.endswith("report.html") or request.url.startswith(("data:", "blob:")) or trouble.append(request.url))
+    page.on(
+        "request",
+        lambda request: (
+            request.url.endswith("report.html")
+            or request.url.startswith(("data:", "blob:"))
+            or trouble.append(request.url)
+        ),
+    )
 
     def open_report(folder):
         page.goto((folder / "report.html").as_uri())
@@ -82,7 +96,9 @@ def test_a_pathway_and_a_gene_open_by_keyboard(visit, demo):
     assert panel.locator("h2").inner_text() == gene
     shown = dict(text.split(": ") for text in panel.locator("circle title").all_text_contents())
     place = list(result.arrays["expression_rows"]).index(list(result["ranking"]["gene"]).index(gene))
-    assert [float(shown[name]) for name in result.sample_checks["sample"]] == pytest.approx(result.arrays["expression"][place], abs=0.03)
+    assert [float(shown[name]) for name in result.sample_checks["sample"]] == pytest.approx(
+        result.arrays["expression"][place], abs=0.03
+    )
     assert f"{gene} →" in panel.inner_text()
     assert "Simulated pathway" in panel.inner_text()
 
@@ -101,7 +117,11 @@ def odd(tmp_path_factory, small, small_sets):
     folder, names = tmp_path_factory.mktemp("odd"), dict(zip(simulated.genes(6), ODD_NAMES))
     sets = {name: [names.get(gene, gene) for gene in genes] for name, genes in zip(ODD_NAMES, small_sets.values())}
     sheet = small[1]["samples"].replace({"case": "<b>$x^$"})
-    options = {"samples": sheet, "contrast": "group:<b>$x^$:control", "network": simulated.network(400, 3000).replace(names)}
+    options = {
+        "samples": sheet,
+        "contrast": "group:<b>$x^$:control",
+        "network": simulated.network(400, 3000).replace(names),
+    }
     genesift.run(small[0].rename(names), **options, sets=sets, resamples=0, out=folder)
     return folder
 
@@ -127,12 +147,17 @@ def test_exports_for_cytoscape(demo):
     result, folder = demo
     graph = ElementTree.parse(folder / "chains.graphml")
     names = {node.get("id"): node.find("{*}data[@key='name']").text for node in graph.iterfind(".//{*}node")}
-    arrows = [(names[edge.get("source")], names[edge.get("target")], int(edge[0].text)) for edge in graph.iterfind(".//{*}edge")]
+    arrows = [
+        (names[edge.get("source")], names[edge.get("target")], int(edge[0].text))
+        for edge in graph.iterfind(".//{*}edge")
+    ]
     assert arrows == list(result["chain_arrows"].itertuples(index=False, name=None))
     table = pd.read_csv(folder / "enrichment_map.txt", sep="\t")
     assert table.columns.tolist() == ["GO.ID", "Description", "p.Val", "FDR", "Phenotype", "Genes"]
     assert (table["Phenotype"] * result.gsea["es"] > 0).all()
-    assert [line.count("\t") - 1 for line in (folder / "enrichment_map.gmt").read_text().splitlines()] == result.gsea["size"].tolist()
+    assert [line.count("\t") - 1 for line in (folder / "enrichment_map.gmt").read_text().splitlines()] == result.gsea[
+        "size"
+    ].tolist()
 
 
 def test_the_report_is_rebuilt_from_the_folder_alone(odd, tmp_path, cli):

@@ -45,14 +45,28 @@ namespace: biological_process
 relationship: regulates GO:0000001 ! parent
 """
 ANNOTATIONS = [("A", "involved_in", 3), ("B", "involved_in", 9), ("C", "NOT|involved_in", 2), ("D", "involved_in", 4)]
-GAF = "!gaf-version: 2.2\n" + "".join(f"DB\tid\t{gene}\t{how}\tGO:000000{term}\tref\tIDA\t\tP\n" for gene, how, term in ANNOTATIONS)
+GAF = "!gaf-version: 2.2\n" + "".join(
+    f"DB\tid\t{gene}\t{how}\tGO:000000{term}\tref\tIDA\t\tP\n" for gene, how, term in ANNOTATIONS
+)
 GENE2GO = "#tax_id\tGeneID\tGO_ID\tEvidence\tQualifier\n10090\tM\tGO:0000001\tIDA\t-\n"
 GENE2GO += "".join(f"9606\t{gene}\tGO:000000{term}\tIDA\t{how.replace('|', ' ')}\n" for gene, how, term in ANNOTATIONS)
 GO = {"parent": "AB", "child": "AB", "part": "A", "regulation": "D"}
-KEG = "+D\tGENES\n!\nA09100 Metabolism\nB\nB  09101 Sugars\nC    00010 One [PATH:hsa00010]\nD      11 A; first\tK1\nD      12 B, b2; second\n"
+KEG = (
+    "+D\tGENES\n!\nA09100 Metabolism\nB\nB  09101 Sugars\nC    00010 One [PATH:hsa00010]\nD      11 A; first\tK1\nD  "
+    "    12 B, b2; second\n"
+)
 KEG += "C    00020 Empty\nA<b>Human Diseases</b>\nB  Cancer\nC    05200 Two [PATH:hsa05200]\nD      13 C; third\n"
 LEAVES = [{"name": "K00001  A, B; an enzyme"}]
-BRITE = json.dumps({"children": [{"name": "09100 M", "children": [{"name": "S", "children": [{"name": "00010 One [PATH:ko00010]", "children": LEAVES}]}]}]})
+BRITE = json.dumps(
+    {
+        "children": [
+            {
+                "name": "09100 M",
+                "children": [{"name": "S", "children": [{"name": "00010 One [PATH:ko00010]", "children": LEAVES}]}],
+            }
+        ]
+    }
+)
 
 
 def files(tmp_path, contents):
@@ -60,7 +74,9 @@ def files(tmp_path, contents):
 
 
 def load_sets(paths):
-    return read_sets(paths, species="Homo sapiens", taxon="9606", skip_categories=["09160"], default_ontology=builtin.ontology)[0]
+    return read_sets(
+        paths, species="Homo sapiens", taxon="9606", skip_categories=["09160"], default_ontology=builtin.ontology
+    )[0]
 
 
 @pytest.mark.parametrize(
@@ -78,9 +94,21 @@ def load_sets(paths):
         ({"gene2go": GENE2GO, "go.obo": OBO}, GO),
         ({"a.keg": KEG}, {"One": "AB"}),
         ({"a.json": BRITE}, {"One": "AB"}),
-        ({"link": "path:hsa00010\thsa:1\npath:hsa00010\thsa:2\n", "list": "hsa00010\tDrugs - other - Homo sapiens (human)\n"}, {"Drugs - other": "12"}),
+        (
+            {
+                "link": "path:hsa00010\thsa:1\npath:hsa00010\thsa:2\n",
+                "list": "hsa00010\tDrugs - other - Homo sapiens (human)\n",
+            },
+            {"Drugs - other": "12"},
+        ),
         ({"link": "hsa:1\tpath:hsa00010\n"}, {"hsa00010": "1"}),
-        ({"r.txt": '1\tR-HSA-1\thttps://x/#/1\t5" end \tTAS\tHomo sapiens\n2\tR-MMU-1\thttps://x/#/2\tOther\tIEA\tMus musculus\n'}, {'5" end': "1"}),
+        (
+            {
+                "r.txt": '1\tR-HSA-1\thttps://x/#/1\t5" end \tTAS\tHomo sapiens\n'
+                "2\tR-MMU-1\thttps://x/#/2\tOther\tIEA\tMus musculus\n"
+            },
+            {'5" end': "1"},
+        ),
     ],
 )
 def test_gene_sets(tmp_path, contents, expected):
@@ -89,7 +117,9 @@ def test_gene_sets(tmp_path, contents, expected):
 
 
 def test_annotations_alone_are_propagated_in_the_built_in_ontology(tmp_path):
-    sets = load_sets(files(tmp_path, {"a.gaf": "!gaf-version: 2.2\nDB\tid\tA\tinvolved_in\tGO:0006915\tref\tIDA\t\tP\n"}))
+    sets = load_sets(
+        files(tmp_path, {"a.gaf": "!gaf-version: 2.2\nDB\tid\tA\tinvolved_in\tGO:0006915\tref\tIDA\t\tP\n"})
+    )
     assert {"apoptotic process", "cell death", "biological_process"} < set(sets.names)
 
 
@@ -102,29 +132,60 @@ def test_sets_that_share_a_name_both_stay(tmp_path):
 
 def edges(paths, min_score=400):
     network = read_networks(paths, min_score)[0]
-    return {f"{network.genes[a]}{' >|'[sign]}{network.genes[b]}" for a, b, sign in zip(network.source, network.target, network.sign)}
+    return {
+        f"{network.genes[a]}{' >|'[sign]}{network.genes[b]}"
+        for a, b, sign in zip(network.source, network.target, network.sign)
+    }
 
 
 @pytest.mark.parametrize(
     ("direction", "expected"),
-    [("-", {"A B"}), ("->", {"A>B"}), ("<-", {"A B", "B>A"}), ("<->", {"A>B", "B>A"}), ("-|", {"A|B"}), ("|-", {"A B", "B|A"}), ("|->", {"A>B", "B|A"}), ("<-|", {"A|B", "B>A"}), ("|-|", {"A|B", "B|A"})],
+    [
+        ("-", {"A B"}),
+        ("->", {"A>B"}),
+        ("<-", {"A B", "B>A"}),
+        ("<->", {"A>B", "B>A"}),
+        ("-|", {"A|B"}),
+        ("|-", {"A B", "B|A"}),
+        ("|->", {"A>B", "B|A"}),
+        ("<-|", {"A|B", "B>A"}),
+        ("|-|", {"A|B", "B|A"}),
+    ],
 )
 def test_reactome_directions(tmp_path, direction, expected):
-    assert edges([written(tmp_path / "fi.txt", f"Gene1\tGene2\tAnnotation\tDirection\tScore\nA\tB\tinput\t{direction}\t1.00\n")]) == expected
+    assert (
+        edges(
+            [
+                written(
+                    tmp_path / "fi.txt", f"Gene1\tGene2\tAnnotation\tDirection\tScore\nA\tB\tinput\t{direction}\t1.00\n"
+                )
+            ]
+        )
+        == expected
+    )
 
 
 def test_only_regulation_makes_chains_by_default(tmp_path):
-    rows = ["g0\tg1\tcatalyze\t->", "g0\tg2\tactivate; catalyzed by\t<->", "g0\tg3\tGErel: expression by\t<-", "g0\tg4\tinhibite\t-|"]
+    rows = [
+        "g0\tg1\tcatalyze\t->",
+        "g0\tg2\tactivate; catalyzed by\t<->",
+        "g0\tg3\tGErel: expression by\t<-",
+        "g0\tg4\tinhibite\t-|",
+    ]
     path = written(tmp_path / "fi.txt", "Gene1\tGene2\tAnnotation\tDirection\n" + "\n".join(rows))
     options = {"network": path, "genes": list(simulated.genes(5)), "min_support": 1, "max_length": 2}
-    default, paper = (set(genesift.chains(simulated.ranking(9), **options, paper=p).chains.query("length == 2")["chain"]) for p in (False, True))
+    default, paper = (
+        set(genesift.chains(simulated.ranking(9), **options, paper=p).chains.query("length == 2")["chain"])
+        for p in (False, True)
+    )
     assert default == {"g0>g2", "g3>g0", "g0>g4"}
     assert paper == default | {"g0>g1", "g2>g0"}
 
 
 LINKS = "protein1 protein2 combined_score\n9606.ENSP1 9606.ENSP2 700\n9606.ENSP1 9606.ENSP3 150\n"
 INFO = "#string_protein_id\tpreferred_name\tprotein_size\n9606.ENSP1\tA\t9\n9606.ENSP2\tB\t9\n9606.ENSP3\tC\t9\n"
-OMNIPATH = "source\ttarget\tsource_genesymbol\ttarget_genesymbol\tconsensus_direction\tconsensus_stimulation\tconsensus_inhibition\n"
+OMNIPATH = "source\ttarget\tsource_genesymbol\ttarget_genesymbol"
+OMNIPATH += "\tconsensus_direction\tconsensus_stimulation\tconsensus_inhibition\n"
 OMNIPATH += "P1\tP2\tA\tB\tTrue\tTrue\tFalse\nP1\tP3\tA\tC\t1\t0\t1\nP2\tP3\tB\tC\tTrue\tTrue\tTrue\n"
 
 
@@ -157,11 +218,24 @@ def test_a_large_network_is_read_in_parts_and_then_from_the_cache(tmp_path, monk
     assert edges(paths) == {"A B"}
 
 
-FAMILIES = "miR family\tSeed+m8\tSpecies ID\tMiRBase ID\tMiRBase Accession\nmiR-1/206\tGGAAUGU\t9606\thsa-miR-1-3p\tMIMAT0000001\n"
-FAMILIES += "miR-1/206\tGGAAUGU\t9606\thsa-miR-206\tMIMAT0000002\nmiR-1/206\tGGAAUGU\t10090\tmmu-miR-206\tMIMAT0000003\n"
-SITES = "miR Family\tGene ID\tGene Symbol\tSpecies ID\tPCT\nmiR-1/206\tE1\tA\t9606\t0.1\nmiR-1/206\tE1\tA\t9606\tNULL\nmiR-1/206\tE2\tB\t10090\t0.2\n"
-SUMMARY = "Gene Symbol\tmiRNA family\tSpecies ID\tRepresentative miRNA\tCumulative weighted context++ score\nA\tGGAAUGU\t9606\thsa-miR-206\t-0.4\n"
-MIRTARBASE = "\ufeffmiRTarBase ID,miRNA,Target Gene,Target Gene (Entrez ID),Support Type\nT1,hsa-miR-206,A,1.0,Functional MTI\n"
+FAMILIES = (
+    "miR family\tSeed+m8\tSpecies ID\tMiRBase ID\tMiRBase "
+    "Accession\nmiR-1/206\tGGAAUGU\t9606\thsa-miR-1-3p\tMIMAT0000001\n"
+)
+FAMILIES += (
+    "miR-1/206\tGGAAUGU\t9606\thsa-miR-206\tMIMAT0000002\nmiR-1/206\tGGAAUGU\t10090\tmmu-miR-206\tMIMAT0000003\n"
+)
+SITES = (
+    "miR Family\tGene ID\tGene Symbol\tSpecies "
+    "ID\tPCT\nmiR-1/206\tE1\tA\t9606\t0.1\nmiR-1/206\tE1\tA\t9606\tNULL\nmiR-1/206\tE2\tB\t10090\t0.2\n"
+)
+SUMMARY = (
+    "Gene Symbol\tmiRNA family\tSpecies ID\tRepresentative miRNA\tCumulative weighted context++ "
+    "score\nA\tGGAAUGU\t9606\thsa-miR-206\t-0.4\n"
+)
+MIRTARBASE = (
+    "\ufeffmiRTarBase ID,miRNA,Target Gene,Target Gene (Entrez ID),Support Type\nT1,hsa-miR-206,A,1.0,Functional MTI\n"
+)
 MIRTARBASE += "T2,hsa-miR-206,B,2.0,Non-Functional MTI\nT3,mmu-miR-206,C,3.0,Functional MTI\n"
 
 
@@ -171,7 +245,10 @@ MIRTARBASE += "T2,hsa-miR-206,B,2.0,Non-Functional MTI\nT3,mmu-miR-206,C,3.0,Fun
         ({"sites.txt": SITES, "families.txt": FAMILIES}, {("hsa-miR-1-3p", "A", 1), ("hsa-miR-206", "A", 1)}),
         ({"families.txt": FAMILIES, "summary.txt": SUMMARY}, {("hsa-miR-1-3p", "A", 0.4), ("hsa-miR-206", "A", 0.4)}),
         ({"mti.csv": MIRTARBASE}, {("hsa-miR-206", "A", 1)}),
-        ({"mirdb.txt": "hsa-miR-206\tNM_01\t80.5\ncfa-miR-1\tXM_02\t60\n", "map.tsv": "refseq\tgene\nNM_01.3\tA\n"}, {("hsa-miR-206", "A", 80.5)}),
+        (
+            {"mirdb.txt": "hsa-miR-206\tNM_01\t80.5\ncfa-miR-1\tXM_02\t60\n", "map.tsv": "refseq\tgene\nNM_01.3\tA\n"},
+            {("hsa-miR-206", "A", 80.5)},
+        ),
     ],
 )
 def test_targets(tmp_path, contents, expected):
@@ -183,8 +260,16 @@ def test_targets(tmp_path, contents, expected):
 @pytest.mark.parametrize(
     ("text", "pairs"),
     [
-        ("DB Class Key\tNCBI Taxon ID\tSymbol\n1\t10090\tAa\n1\t9606\tA1\n1\t9606\tA2\n2\t10090\tBb\n", {("A1", "Aa"), ("A2", "Aa")}),
-        ("#tax_id\tGeneID\trelationship\tOther_tax_id\tOther_GeneID\n9606\t1\tO\t10090\t11\n10090\t12\tO\t9606\t2\n9606\t1\tO\t7955\t13\n", {("1", "11"), ("2", "12")}),
+        (
+            "DB Class Key\tNCBI Taxon ID\tSymbol\n1\t10090\tAa\n1\t9606\tA1\n1\t9606\tA2\n2\t10090\tBb\n",
+            {("A1", "Aa"), ("A2", "Aa")},
+        ),
+        (
+            (
+                "#tax_id\tGeneID\trelationship\tOther_tax_id\tOther_GeneID\n9606\t1\tO\t10090\t11\n10090\t12\tO\t9606\t2\n9606\t1\tO\t7955\t13\n"
+            ),
+            {("1", "11"), ("2", "12")},
+        ),
         ("Aa\tA\nBb\tB\n", {("A", "Aa"), ("B", "Bb")}),
     ],
 )
@@ -193,12 +278,26 @@ def test_orthologs(tmp_path, text, pairs):
 
 
 def test_hgnc_has_previous_symbols(tmp_path):
-    text = 'hgnc_id\tsymbol\talias_symbol\tprev_symbol\tentrez_id\tensembl_gene_id\nHGNC:1\tNEW\t"X|Y"\tOLD\t5\tENSG01\n'
-    assert read_gene_info(written(tmp_path / "hgnc.txt", text))[0].iloc[0].tolist() == ["NEW", "5", "ENSG01|", "OLD", "X|Y"]
+    text = (
+        'hgnc_id\tsymbol\talias_symbol\tprev_symbol\tentrez_id\tensembl_gene_id\nHGNC:1\tNEW\t"X|Y"\tOLD\t5\tENSG01\n'
+    )
+    assert read_gene_info(written(tmp_path / "hgnc.txt", text))[0].iloc[0].tolist() == [
+        "NEW",
+        "5",
+        "ENSG01|",
+        "OLD",
+        "X|Y",
+    ]
 
 
 def test_disease_tables_by_keyword_and_score():
-    diseases = pd.DataFrame({"geneSymbol": list("ABC"), "diseaseName": ["Glaucoma", "Open-angle glaucoma", "Asthma"], "score": [0.9, 0.1, 0.9]})
+    diseases = pd.DataFrame(
+        {
+            "geneSymbol": list("ABC"),
+            "diseaseName": ["Glaucoma", "Open-angle glaucoma", "Asthma"],
+            "score": [0.9, 0.1, 0.9],
+        }
+    )
     assert read_gene_list(diseases, ["GLAUCOMA"]).tolist() == ["A", "B"]
     assert read_gene_list(diseases, ["glaucoma", "asthma"], 0.5).tolist() == ["A", "C"]
     with pytest.raises(InputError, match="--keyword"):

@@ -38,22 +38,31 @@ def test_hypergeometric_tail_is_exact(table):
 @pytest.mark.parametrize("table", [(150, 200, 300, 20_000), (900, 1000, 1200, 20_000)])
 def test_hypergeometric_tail_beyond_the_range_of_floats(table):
     assert exact_log_tail(*table) < -560
-    assert hypergeometric.log_upper_tail(*table, hypergeometric.log_factorials(20_000)) == pytest.approx(exact_log_tail(*table), rel=1e-11)
+    assert hypergeometric.log_upper_tail(*table, hypergeometric.log_factorials(20_000)) == pytest.approx(
+        exact_log_tail(*table), rel=1e-11
+    )
 
 
 @given(tables())
 def test_fisher_is_two_sided(table):
     both, size, drawn, total = table
     expected = stats.fisher_exact([[both, size - both], [drawn - both, total - size - drawn + both]]).pvalue
-    assert math.exp(hypergeometric.log_fisher(*table, hypergeometric.log_factorials(total))) == pytest.approx(expected, rel=1e-8)
+    assert math.exp(hypergeometric.log_fisher(*table, hypergeometric.log_factorials(total))) == pytest.approx(
+        expected, rel=1e-8
+    )
 
 
 def test_matched_tail_counts_every_matched_list():
     totals, marked, drawn = np.array([6, 5, 4]), np.array([2, 4, 1]), np.array([3, 2, 1])
-    hits = [sum(sum(g < m for g in genes) for genes, m in zip(pick, marked)) for pick in product(*(combinations(range(t), d) for t, d in zip(totals, drawn)))]
+    hits = [
+        sum(sum(g < m for g in genes) for genes, m in zip(pick, marked))
+        for pick in product(*(combinations(range(t), d) for t, d in zip(totals, drawn)))
+    ]
     for observed in range(6):
         expected = Fraction(sum(count >= observed for count in hits), len(hits))
-        assert math.exp(log_matched_tail(observed, marked, drawn, totals, hypergeometric.log_factorials(6))) == pytest.approx(expected)
+        assert math.exp(
+            log_matched_tail(observed, marked, drawn, totals, hypergeometric.log_factorials(6))
+        ) == pytest.approx(expected)
 
 
 def test_strata_keep_equal_values_together_and_are_large_enough():
@@ -73,7 +82,9 @@ def test_a_t_too_large_for_a_float_p_keeps_its_log():
     t, df = 90.0, 1000.0
     beyond = integrate.quad(lambda x: np.exp(stats.t.logpdf(x, df) - stats.t.logpdf(t, df)), t, 2 * t)[0]
     columns = pvalues.p_columns(pvalues.log_t_two_sided(np.array([t]), df))
-    assert columns["log10_pvalue"][0] == pytest.approx((stats.t.logpdf(t, df) + np.log(2 * beyond)) / np.log(10), rel=1e-8)
+    assert columns["log10_pvalue"][0] == pytest.approx(
+        (stats.t.logpdf(t, df) + np.log(2 * beyond)) / np.log(10), rel=1e-8
+    )
     assert columns["pvalue"][0] > 0
 
 
@@ -101,9 +112,17 @@ def test_linear_fit_equals_weighted_least_squares(seed):
     found = fit(values, design, weights)
     for row in range(3):
         present = ~np.isnan(values[row])
-        x, y = design.matrix[present] * weights[row, present, None] ** 0.5, values[row, present] * weights[row, present] ** 0.5
+        x, y = (
+            design.matrix[present] * weights[row, present, None] ** 0.5,
+            values[row, present] * weights[row, present] ** 0.5,
+        )
         beta, _, rank, _ = np.linalg.lstsq(x, y)
-        expected = beta[-1], 1 / np.linalg.pinv(x.T @ x, 1e-10)[-1, -1], ((y - x @ beta) ** 2).sum() / (len(y) - rank), len(y) - rank
+        expected = (
+            beta[-1],
+            1 / np.linalg.pinv(x.T @ x, 1e-10)[-1, -1],
+            ((y - x @ beta) ** 2).sum() / (len(y) - rank),
+            len(y) - rank,
+        )
         np.testing.assert_allclose([field[row] for field in found[:4]], expected, rtol=1e-7)
 
 
@@ -123,7 +142,9 @@ def slow_logistic(predictors, member, weights):
         beta += np.linalg.solve(information, x.T @ (weights * (member - p)))
     df = len(x) - len(beta)
     dispersion = (weights * (member - p) ** 2 / (p * (1 - p))).sum() / df
-    return beta[1:], np.log(2 * stats.t.sf(np.abs(beta / np.sqrt(np.diag(np.linalg.inv(information)) * dispersion)), df))[1:]
+    return beta[1:], np.log(
+        2 * stats.t.sf(np.abs(beta / np.sqrt(np.diag(np.linalg.inv(information)) * dispersion)), df)
+    )[1:]
 
 
 @pytest.mark.parametrize(("width", "weighted"), [(1, False), (1, True), (3, True)])
@@ -150,4 +171,6 @@ def test_perfect_separation_is_flagged_and_finite():
 def test_two_sample_statistics_match_scipy():
     first, second = np.array([1.0, 2, 2, 5]), np.array([2.0, 0, 1])
     assert student_t(first, second) == pytest.approx(tuple(stats.ttest_ind(first, second)))
-    assert auroc(np.append(first, second), np.arange(7) < 4) == pytest.approx(stats.mannwhitneyu(first, second).statistic / 12)
+    assert auroc(np.append(first, second), np.arange(7) < 4) == pytest.approx(
+        stats.mannwhitneyu(first, second).statistic / 12
+    )

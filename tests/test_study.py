@@ -40,7 +40,9 @@ def test_a_null_study_offers_nothing():
 def test_interferon_and_salmonella():
     options = {"sets": [real.HALLMARK, real.KEGG], "network": real.FI}
     interferon, salmonella = (genesift.run(study[0], **study[1], **options) for study in (real.IFNG, real.SALMONELLA))
-    assert {"HALLMARK_INTERFERON_ALPHA_RESPONSE", "HALLMARK_INTERFERON_GAMMA_RESPONSE"} < set(interferon.gsea.query("tier == 1")["set"])
+    assert {"HALLMARK_INTERFERON_ALPHA_RESPONSE", "HALLMARK_INTERFERON_GAMMA_RESPONSE"} < set(
+        interferon.gsea.query("tier == 1")["set"]
+    )
     assert "STAT1" in set(interferon.key_genes["symbol"].head(5))
     first, second = (set(result.shortlist["symbol"].head(20)) for result in (interferon, salmonella))
     assert first & {"STAT1", "IRF1"}
@@ -52,7 +54,10 @@ def test_interferon_and_salmonella():
 def test_a_gene_must_itself_have_changed():
     p = np.array([1e-9, 1e-5, 0.03, 0.6])
     ranking = Ranking(Genes.plain(["big", "driver", "lead", "hub"]), np.array([9.0, 5, 2, 0.5]), pvalue=p, padj=4 * p)
-    evidence = {"de": pd.Series(ranking.score, ranking.genes.labels), "chains": pd.Series({"hub": 99, "lead": 9, "driver": 5})}
+    evidence = {
+        "de": pd.Series(ranking.score, ranking.genes.labels),
+        "chains": pd.Series({"hub": 99, "lead": 9, "driver": 5}),
+    }
     evidence["pathways"] = pd.Series({"hub": 9, "driver": 3})
     order = combine(ranking, evidence)
     assert ranking.genes.ids[order["row"]].tolist() == ["driver", "big", "lead"]
@@ -79,7 +84,13 @@ def test_what_is_skipped_is_said_with_what_would_enable_it(small, small_sets):
 
 def test_only_and_skip_choose_steps(small, small_sets):
     options = small[1] | {"sets": small_sets, "network": simulated.network(400, 3000), "resamples": 0}
-    assert set(genesift.run(small[0], **options, only="chains").tables) == {"de", "sample_checks", "gsea", "chains", "key_genes"}
+    assert set(genesift.run(small[0], **options, only="chains").tables) == {
+        "de",
+        "sample_checks",
+        "gsea",
+        "chains",
+        "key_genes",
+    }
     assert set(genesift.run(small[0], **options, skip="gsea").tables) == {"de", "sample_checks", "shortlist"}
     assert "nmf_genes" in genesift.run(small[0], **options, only="nmf", ranks=2)
     with pytest.raises(genesift.InputError, match="no such step"):
@@ -88,7 +99,9 @@ def test_only_and_skip_choose_steps(small, small_sets):
 
 def test_a_method_that_cannot_take_the_values_is_skipped(small_sets):
     matrix, options = simulated.study(400, 10, 10, counts=False)
-    assert "Skipped nmf: NMF cannot take negative values" in said(genesift.run(matrix - 7, **options, sets=small_sets, skip="dedc,shortlist"))
+    assert "Skipped nmf: NMF cannot take negative values" in said(
+        genesift.run(matrix - 7, **options, sets=small_sets, skip="dedc,shortlist")
+    )
 
 
 def test_a_bare_ranking_gives_leads_only(small_sets):

@@ -67,7 +67,9 @@ SAVINGS = {
     "empty rows": lambda text: "\n" + text.replace("\n", "\n\t\n", 3) + "\n \n\t\n",
     "padding": by_line(lambda line: " " + line.replace("\t", " \t ") + "\xa0"),
     "trailing tabs": by_line(lambda line: line + "\t\t"),
-    "capitals in the header": lambda text: text.split("\n", 1)[0].upper().replace("\tS", "\ts") + "\n" + text.split("\n", 1)[1],
+    "capitals in the header": lambda text: (
+        text.split("\n", 1)[0].upper().replace("\tS", "\ts") + "\n" + text.split("\n", 1)[1]
+    ),
     "repeated header": lambda text: text + text.split("\n", 1)[0] + "\n",
     "typographic minus": lambda text: text.replace("\t-", "\t\u2212"),
 }
@@ -84,9 +86,15 @@ def _network(path):
 
 
 KINDS = {
-    "ranking": (simulated.ranking(30).round(4).to_csv(sep="\t"), lambda path: read_ranking(path)[["gene", "score"]].to_numpy().tolist()),
+    "ranking": (
+        simulated.ranking(30).round(4).to_csv(sep="\t"),
+        lambda path: read_ranking(path)[["gene", "score"]].to_numpy().tolist(),
+    ),
     "matrix": (simulated.study(30, 2, 2, counts=False)[0].to_csv(sep="\t"), _matrix),
-    "sheet": (simulated.study(30, 3, 3, blocks="pairs")[1]["samples"].to_csv(sep="\t", index=False), lambda path: read_sheet(path, ["group"]).to_numpy().tolist()),
+    "sheet": (
+        simulated.study(30, 3, 3, blocks="pairs")[1]["samples"].to_csv(sep="\t", index=False),
+        lambda path: read_sheet(path, ["group"]).to_numpy().tolist(),
+    ),
     "network": (simulated.network(30, 40).to_csv(sep="\t", index=False), _network),
     "list": ("gene\n" + "\n".join(simulated.genes(30)) + "\n", lambda path: read_gene_list(path).tolist()),
 }
@@ -116,7 +124,10 @@ def test_however_a_table_is_saved(tmp_path, kind, saving):
         ("genes\tlogFC\tF\tPValue\na\t1\t50\t0.001\nb\t-1\t9\t0.01\nc\t2\t99\t0\n", {"a": 3, "b": -2, "c": 3}),
         (",p_val,avg_log2FC,pct.1,p_val_adj\na,0.001,1,0.5,1\nb,0.01,-1,0.5,1\n", {"a": 3, "b": -2}),
         ("gene,log2FoldChange,stat,pvalue\na,1,11,0.001\nb,-1,7,0.01\n", {"a": 3, "b": -2}),
-        ("ID\tt\tlogFC\tGene.symbol\n1_at\t3.5\t1\ta\n2_at\t1\t1\ta\n3_at\t-2\t-1\tb\n4_at\t9\t1\t\n", {"a": 3.5, "b": -2}),
+        (
+            "ID\tt\tlogFC\tGene.symbol\n1_at\t3.5\t1\ta\n2_at\t1\t1\ta\n3_at\t-2\t-1\tb\n4_at\t9\t1\t\n",
+            {"a": 3.5, "b": -2},
+        ),
     ],
 )
 def test_rankings_and_de_tables(tmp_path, text, scores):
@@ -126,7 +137,10 @@ def test_rankings_and_de_tables(tmp_path, text, scores):
 
 def test_rank_by_overrides(tmp_path):
     path = written(tmp_path / "de.csv", "gene,log2FoldChange,stat,pvalue\na,1,3.5,0.01\nb,-4,-2,0.1\n")
-    assert [read_ranking(path, by)["score"].tolist() for by in ("log2fc", "signed_p")] == [[1, -4], pytest.approx([2, -1])]
+    assert [read_ranking(path, by)["score"].tolist() for by in ("log2fc", "signed_p")] == [
+        [1, -4],
+        pytest.approx([2, -1]),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -152,14 +166,18 @@ def test_unusable_rankings_name_their_file_and_cause(tmp_path, text, cause):
 
 def test_dates_in_a_workbook_become_their_genes(tmp_path, human_ranking):
     rows = [[datetime.date(2024, 9, 2) if gene == "SEPTIN2" else gene, score] for gene, score in human_ranking.items()]
-    result = genesift.gsea(f"{written(tmp_path / 'ranking.xlsx', workbook(rows))}#data", sets={"a": ["SEPTIN2", "TP53"]}, min_size=2)
+    result = genesift.gsea(
+        f"{written(tmp_path / 'ranking.xlsx', workbook(rows))}#data", sets={"a": ["SEPTIN2", "TP53"]}, min_size=2
+    )
     assert result.gsea["size"].tolist() == [2]
 
 
 def _featurecounts(counts):
     table = counts.add_prefix("bam/").add_suffix("Aligned.sortedByCoord.out.bam").reset_index(names="Geneid")
     notes = pd.DataFrame({"Chr": "1;1", "Start": "5;9", "End": 20, "Strand": "+;+", "Length": 16}, table.index)
-    return "# Program:featureCounts\n" + pd.concat([table[["Geneid"]], notes, table.iloc[:, 1:]], axis=1).to_csv(sep="\t", index=False)
+    return "# Program:featureCounts\n" + pd.concat([table[["Geneid"]], notes, table.iloc[:, 1:]], axis=1).to_csv(
+        sep="\t", index=False
+    )
 
 
 MATRICES = {
@@ -168,7 +186,9 @@ MATRICES = {
     "samples in rows": lambda m: m.T.to_csv(index_label="sample"),
     "columns in another order": lambda m: m.iloc[:, ::-1].to_csv(),
     "featureCounts": _featurecounts,
-    "GCT": lambda m: "#1.2\n400\t8\n" + m.assign(Description="na")[["Description", *m]].to_csv(sep="\t", index_label="Name"),
+    "GCT": lambda m: (
+        "#1.2\n400\t8\n" + m.assign(Description="na")[["Description", *m]].to_csv(sep="\t", index_label="Name")
+    ),
     "HTSeq's summary rows": lambda m: pd.concat([m, m[:1].set_axis(["__no_feature"]) * 999]).to_csv(),
     "a gene in two rows": lambda m: pd.concat([m[:1] - 7, m[1:], m[:1] * 0 + 7]).to_csv(),
     "a copied row": lambda m: pd.concat([m, m[:1]]).to_csv(),
@@ -181,13 +201,26 @@ MATRICES = {
 
 @pytest.mark.parametrize("form", MATRICES)
 def test_however_a_matrix_is_laid_out(tmp_path, small, form):
-    found, expected = (genesift.de(matrix, **small[1]).de for matrix in (written(tmp_path / "matrix.txt", MATRICES[form](small[0])), small[0]))
+    found, expected = (
+        genesift.de(matrix, **small[1]).de
+        for matrix in (written(tmp_path / "matrix.txt", MATRICES[form](small[0])), small[0])
+    )
     pd.testing.assert_frame_equal(found, expected)
 
 
 def test_sheet_order_extra_rows_and_spelling_do_not_matter(small):
     sheet = pd.concat([small[1]["samples"][::-1], pd.DataFrame({"sample": ["s99"], "group": ["case"]})])
-    sheet["group"] = ["CONTROL", " control", "Control.", "control", "\uff43\uff41\uff53\uff45", "Case ", "case", "case", "case"]
+    sheet["group"] = [
+        "CONTROL",
+        " control",
+        "Control.",
+        "control",
+        "\uff43\uff41\uff53\uff45",
+        "Case ",
+        "case",
+        "case",
+        "case",
+    ]
     result = genesift.de(small[0], samples=sheet, contrast="Group:case:control")
     pd.testing.assert_frame_equal(result.de, genesift.de(small[0], **small[1]).de)
     assert "s99" in said(result)
@@ -225,7 +258,11 @@ def test_unusable_matrices(tmp_path, small, form, cause):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"g\t1\t2\n" * 502_000, "500,000 rows"), (b"\t".join([b"1"] * 51_000) + b"\n", "50,000 columns"), (b"x" * 2**27, "64 MB")],
+    [
+        (b"g\t1\t2\n" * 502_000, "500,000 rows"),
+        (b"\t".join([b"1"] * 51_000) + b"\n", "50,000 columns"),
+        (b"x" * 2**27, "64 MB"),
+    ],
     ids=["rows", "columns", "line"],
 )
 def test_input_past_the_limits(tmp_path, content, cause):
@@ -243,14 +280,42 @@ def test_limits_on_cells_and_unpacked_size(tmp_path, small, monkeypatch):
         read_matrix(path)
 
 
-PIECES = st.sampled_from([b"\t", b"\n", b",", b";", b'"', b"#", b"-", b" ", b"NA", b"inf", b"1e999", b"0", b"\r", b"\xff", b"\xc3\xa9", b"\0", b"gene", b"s1"])
-EDITS = st.lists(st.tuples(st.floats(0, 1), st.sampled_from([0, 0, 1, 3, 20, 10_000]), st.lists(PIECES, max_size=4)), min_size=1, max_size=4)
+PIECES = st.sampled_from(
+    [
+        b"\t",
+        b"\n",
+        b",",
+        b";",
+        b'"',
+        b"#",
+        b"-",
+        b" ",
+        b"NA",
+        b"inf",
+        b"1e999",
+        b"0",
+        b"\r",
+        b"\xff",
+        b"\xc3\xa9",
+        b"\0",
+        b"gene",
+        b"s1",
+    ]
+)
+EDITS = st.lists(
+    st.tuples(st.floats(0, 1), st.sampled_from([0, 0, 1, 3, 20, 10_000]), st.lists(PIECES, max_size=4)),
+    min_size=1,
+    max_size=4,
+)
 
 
 @pytest.fixture(scope="module")
 def uses():
     """For each kind of table: a clean one, and a whole analysis of it."""
-    (matrix, options), sets = simulated.study(12, 2, 2, blocks="pairs"), {"a": list(simulated.genes(4)), "b": list(simulated.genes(9)[3:])}
+    (matrix, options), sets = (
+        simulated.study(12, 2, 2, blocks="pairs"),
+        {"a": list(simulated.genes(4)), "b": list(simulated.genes(9)[3:])},
+    )
     ranking, genes, network = simulated.ranking(12).round(2), list(simulated.genes(8)), simulated.network(12, 20)
     pairs = simulated.targets(400, 6).head(60)
     index = pd.Series([3.0, -1, 2, 0.5, -2, 1], simulated.genes(6, "miR-"))
@@ -259,12 +324,24 @@ def uses():
         "ranking": (ranking.to_csv(sep="\t"), lambda path: genesift.gsea(path, sets=sets, min_size=1, threads=1)),
         "matrix": (matrix.to_csv(), lambda path: genesift.de(path, **options)),
         "logs": (np.log2(matrix + 1).round(1).to_csv(sep="\t"), lambda path: genesift.de(path, **options)),
-        "sheet": (options["samples"].to_csv(index=False), lambda path: genesift.de(matrix, **options | {"samples": path})),
+        "sheet": (
+            options["samples"].to_csv(index=False),
+            lambda path: genesift.de(matrix, **options | {"samples": path}),
+        ),
         "sets": ("a\tx\tg0\tg1\tg2\nb\t\tg3\tg4\tg5\tg6\n", lambda path: genesift.gsea(ranking, sets=path, **plain)),
         "list": ("\n".join(genes), lambda path: genesift.ora(path, background=list(ranking.index), sets=sets, **plain)),
-        "network": (network.to_csv(index=False), lambda path: genesift.chains(ranking, genes=genes, network=path, threads=1)),
-        "targets": (pairs.to_csv(index=False), lambda path: genesift.mirna(index, targets=path, sets={"a": list(pairs["gene"][::7])}, **plain)),
-        "cts": ("sample,group,R,G\na,control,18,25\nb,control,19,25\nc,drug,18,22\nd,drug,18,23\n", lambda path: genesift.qpcr(path, reference="R")),
+        "network": (
+            network.to_csv(index=False),
+            lambda path: genesift.chains(ranking, genes=genes, network=path, threads=1),
+        ),
+        "targets": (
+            pairs.to_csv(index=False),
+            lambda path: genesift.mirna(index, targets=path, sets={"a": list(pairs["gene"][::7])}, **plain),
+        ),
+        "cts": (
+            "sample,group,R,G\na,control,18,25\nb,control,19,25\nc,drug,18,22\nd,drug,18,23\n",
+            lambda path: genesift.qpcr(path, reference="R"),
+        ),
     }
 
 

@@ -10,7 +10,11 @@ from genesift.study.steps import terms as step
 from tests.helpers import reference, said
 
 NETWORK = simulated.network(300, 2500)
-SETS = simulated.sets(300, 14) | {"half": list(simulated.genes(300)[::2]), "most": list(simulated.genes(290)), "one": ["g7"]}
+SETS = simulated.sets(300, 14) | {
+    "half": list(simulated.genes(300)[::2]),
+    "most": list(simulated.genes(290)),
+    "one": ["g7"],
+}
 KNOWN = list(simulated.genes(20))
 
 
@@ -19,9 +23,16 @@ def slow_scores():
     for a, b in NETWORK.query("source != target")[["source", "target"]].to_numpy():
         near.setdefault(a, set()).add(b)
         near.setdefault(b, set()).add(a)
-    overlaps = pd.DataFrame({name: {gene: len(others & set(genes)) for gene, others in near.items()} for name, genes in SETS.items()})
-    sizes, degrees = [len(near.keys() & set(genes)) for genes in SETS.values()], [[len(near[gene])] for gene in overlaps.index]
-    return pd.DataFrame(-np.log10(stats.hypergeom.sf(overlaps - 1, len(near), sizes, degrees)), overlaps.index, overlaps.columns)
+    overlaps = pd.DataFrame(
+        {name: {gene: len(others & set(genes)) for gene, others in near.items()} for name, genes in SETS.items()}
+    )
+    sizes, degrees = (
+        [len(near.keys() & set(genes)) for genes in SETS.values()],
+        [[len(near[gene])] for gene in overlaps.index],
+    )
+    return pd.DataFrame(
+        -np.log10(stats.hypergeom.sf(overlaps - 1, len(near), sizes, degrees)), overlaps.index, overlaps.columns
+    )
 
 
 def slow_information(first, second):
@@ -30,11 +41,17 @@ def slow_information(first, second):
 
 
 def test_scores_information_and_mrmr_equal_a_dense_calculation():
-    result, scores = genesift.terms(KNOWN, network=NETWORK, sets=SETS, scores_for=list(SETS), mrmr=5, candidates=False), slow_scores()
+    result, scores = (
+        genesift.terms(KNOWN, network=NETWORK, sets=SETS, scores_for=list(SETS), mrmr=5, candidates=False),
+        slow_scores(),
+    )
     np.testing.assert_allclose(result.term_scores.set_index("gene").loc[scores.index], scores, atol=1e-9)
     states = 1 * (scores > scores.mean() + scores.std()) - 1 * (scores < scores.mean() - scores.std())
     assert (states < 0).any().any()
-    relevance, table = states.apply(slow_information, second=scores.index.isin(KNOWN)), result.terms.set_index("set").loc[list(SETS)]
+    relevance, table = (
+        states.apply(slow_information, second=scores.index.isin(KNOWN)),
+        result.terms.set_index("set").loc[list(SETS)],
+    )
     np.testing.assert_allclose(table[["mean", "sd", "mi"]].T, [scores.mean(), scores.std(), relevance], atol=1e-9)
     chosen = [relevance.idxmax()]
     while len(chosen) < 5:
@@ -81,7 +98,10 @@ def test_hubs_alone_pass_no_term_and_give_no_trusted_candidates():
 
 def test_only_annotated_genes_can_be_ranked():
     sets = {name: SETS[name] for name in ("set0", "set1", "set2")}
-    assert genesift.terms(KNOWN, network=NETWORK, sets=sets, annotated_only=True, candidates=False).facts["terms"]["genes"] == 120
+    assert (
+        genesift.terms(KNOWN, network=NETWORK, sets=sets, annotated_only=True, candidates=False).facts["terms"]["genes"]
+        == 120
+    )
 
 
 def test_a_second_list_finds_the_scores_cached(monkeypatch):
@@ -89,7 +109,9 @@ def test_a_second_list_finds_the_scores_cached(monkeypatch):
     first = genesift.terms(KNOWN, network=NETWORK, sets=SETS, candidates=False).terms
     assert len(list(cache_folder().glob("derived/*.npz"))) == 1
     monkeypatch.delattr(step, "term_states")
-    pd.testing.assert_frame_equal(genesift.terms(KNOWN, network=NETWORK[::-1], sets=SETS, candidates=False).terms, first)
+    pd.testing.assert_frame_equal(
+        genesift.terms(KNOWN, network=NETWORK[::-1], sets=SETS, candidates=False).terms, first
+    )
 
 
 def test_too_few_known_genes_are_refused():

@@ -16,8 +16,24 @@ if TYPE_CHECKING:
     from genesift.reporting import figures
 
 __all__ = [
-    *("InputError", "Result", "__version__", "chains", "de", "dedc", "demo", "fetch", "figures", "gsea", "load"),
-    *("mirna", "nmf", "ora", "qpcr", "report", "run", "terms"),
+    "InputError",
+    "Result",
+    "__version__",
+    "chains",
+    "de",
+    "dedc",
+    "demo",
+    "fetch",
+    "figures",
+    "gsea",
+    "load",
+    "mirna",
+    "nmf",
+    "ora",
+    "qpcr",
+    "report",
+    "run",
+    "terms",
 ]
 
 

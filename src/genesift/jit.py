@@ -12,6 +12,10 @@ from genesift.messages import logger
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+# Inside a kernel, every kind of whole number is one type.
+Whole = Any
+
+
 def _compiled(function: Function, **options: Any) -> Function:
     options |= {"nogil": True, "error_model": "numpy"}
     try:

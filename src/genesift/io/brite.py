@@ -69,6 +69,7 @@ def read_tree(text: Text, kind: str, skip_categories: Sequence[str]) -> GeneSets
         note(f"KEGG BRITE: {counted(skipped, 'entry', 'entries')} of categories {', '.join(skip_categories)} left out.")
     if any(depth == 3 and re.match(r"K\d{5} ", name) for depth, name in entries[:50]):
         note(
-            "This BRITE file lists orthology groups, whose labels are not all gene symbols; an organism's file has more."
+            "This BRITE file lists orthology groups, whose labels are not all gene symbols; an organism's file has "
+            "more."
         )
     return GeneSets.from_lists(list(members), [names[n] for n in members], list(members.values()), "KEGG BRITE")

@@ -92,7 +92,8 @@ def groups_of(sheet: pd.DataFrame, contrast: str) -> tuple[Array, Array, str, st
         lone = others.drop_duplicates(keep=False)
         if slips := [level for level in lone if get_close_matches(key(level), [key(case), key(control)], cutoff=0.85)]:
             warn(
-                f"{listing(map(repr, slips))} in column {column.name!r} may be a misspelling; those samples were left out."
+                f"{listing(map(repr, slips))} in column {column.name!r} may be a misspelling; those samples were left "
+                "out."
             )
         note(f"{counted(len(others), 'sample')} of other levels of {column.name!r} left out ({levels}).")
     return is_case, is_control, case, control

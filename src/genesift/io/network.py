@@ -148,7 +148,8 @@ def _parse(table: Table, min_score: float) -> Network:
     if sign and not reactome and signs.any() and (unsigned := (signs == 0) & named).any():
         odd = [cell for cell in table.sample(sign) if not _sign_of(cell) and not is_missing(cell)]
         note(
-            f"{counted(unsigned.sum(), 'edge')} with no sign{f', such as {odd[0]!r},' if odd else ''} stay out of chains."
+            f"{counted(unsigned.sum(), 'edge')} with no sign{f', such as {odd[0]!r},' if odd else ''} stay out of "
+            "chains."
         )
     return Network(texts(vocabulary), first[named], second[named], signs[named], regulatory[named])
 

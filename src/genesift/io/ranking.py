@@ -109,7 +109,8 @@ def _finite(values: pd.Series) -> pd.Series:
     largest = values[~unbounded].abs().max()
     largest = largest if largest > 0 else 1.0
     note(
-        f"{counted(unbounded.sum(), 'infinite value')} of {values.name} replaced by the largest finite size, {largest:g}."
+        f"{counted(unbounded.sum(), 'infinite value')} of {values.name} replaced by the largest finite size, "
+        f"{largest:g}."
     )
     return values.clip(-largest, largest)
 
@@ -120,7 +121,8 @@ def _one_row_each(frame: pd.DataFrame) -> pd.DataFrame:
         return frame
     names = frame["gene"][repeated].unique()
     note(
-        f"{counted(len(names), 'gene')} had more than one row ({listing(names, 3)}); the score furthest from 0 was kept."
+        f"{counted(len(names), 'gene')} had more than one row ({listing(names, 3)}); the score furthest from 0 was "
+        "kept."
     )
     score = frame["score"].to_numpy()
     return frame.iloc[np.lexsort((-score, -np.abs(score)))].drop_duplicates("gene")

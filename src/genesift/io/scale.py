@@ -45,7 +45,7 @@ def with_scale(matrix: Matrix, given: Scale | None) -> Matrix:
             raise InputError(f"{matrix.name}: {listing(matrix.samples[blank.all(axis=0)])} has no values. Remove it.")
         if blank.all(axis=1).any():
             note(f"{counted(blank.all(axis=1).sum(), 'row')} without any value dropped.")
-            matrix = matrix.take(~blank.all(axis=1))
+            matrix = matrix.take(np.flatnonzero(~blank.all(axis=1)))
     values = matrix.values
     scale = given or matrix.scale or _guess(values)
     if not given:

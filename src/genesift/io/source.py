@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Self, TextIO
 
 from genesift.messages import InputError, listing
 
@@ -52,7 +52,7 @@ def _unpacked(path: Path) -> Iterator[IO[bytes] | None]:
             if magic.startswith(b"PK\x03\x04"):
                 archive = stack.enter_context(zipfile.ZipFile(raw))
                 member = _only_member(path, archive)
-                yield member and stack.enter_context(archive.open(member))
+                yield stack.enter_context(archive.open(member)) if member else None
             elif magic.startswith(b"\xd0\xcf\x11\xe0"):
                 yield None
             else:
@@ -143,7 +143,7 @@ class Text:
         return cls(path, lines, size, encoding, None if chunks is None else b"".join(chunks))
 
     @contextmanager
-    def stream(self) -> Iterator[IO[str]]:
+    def stream(self) -> Iterator[TextIO]:
         with ExitStack() as stack:
             raw: Any = io.BytesIO(self.held) if self.held is not None else stack.enter_context(_unpacked(self.path))
             try:

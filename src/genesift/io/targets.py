@@ -41,7 +41,7 @@ def _open(source: Any) -> Table:
 
 def _holding(table: Table, pattern: str | re.Pattern[str]) -> list[Column]:
     """The columns whose first cells mostly fit a pattern."""
-    shares = {c: np.mean([bool(re.match(pattern, cell)) for cell in table.sample(c)] or [0]) for c in table.columns}
+    shares = {c: np.mean([bool(re.match(pattern, cell)) for cell in table.sample(c)] or [False]) for c in table.columns}
     return [column for column, share in shares.items() if share > 0.7]
 
 
@@ -82,7 +82,8 @@ def read_targets(sources: Sequence[Any], *, taxon: str, prefix: str) -> TargetFi
 
     Only rows of the taxon, and miRNAs with its prefix, are kept. Accessions are kept whatever their species.
     """
-    lists, members, gene_of = [], [], {}
+    lists, members = [], []
+    gene_of: dict[str, str] = {}
     accessions: dict[str, list[str]] = defaultdict(list)
     mature: dict[str, list[str]] = defaultdict(list)
     for table in map(_open, sources):
@@ -141,8 +142,10 @@ def _as_targets(pairs: pd.DataFrame, prefix: str) -> Targets:
     }
     foreign = pairs["mirna"].map(prefixes).fillna(prefix).ne(prefix) if prefix and prefixes else pairs["mirna"].eq("")
     if foreign.all():
-        found = f" (its miRNAs start with {', '.join(sorted(set(prefixes.values()))[:4])})" if prefixes else ""
-        raise InputError(f"--targets: no row is of the data's species, {prefix}{found}. Check the table and --species.")
+        theirs = f" (its miRNAs start with {', '.join(sorted(set(prefixes.values()))[:4])})" if prefixes else ""
+        raise InputError(
+            f"--targets: no row is of the data's species, {prefix}{theirs}. Check the table and --species."
+        )
     if foreign.any():
         note(f"{counted(foreign.sum(), 'target pair')} of other species dropped.")
     pairs = pairs[~foreign & pairs["gene"].ne("") & pairs["mirna"].ne("")]

@@ -58,7 +58,8 @@ class Catalog:
                 note(f"{known:,} of {counted(len(ids), 'id')} are known {species.name} genes{ways}.")
             if resolved.ambiguous:
                 note(
-                    f"{counted(len(resolved.ambiguous), 'ambiguous id')} left as they are: {listing(resolved.ambiguous)}."
+                    f"{counted(len(resolved.ambiguous), 'ambiguous id')} left as they are: "
+                    f"{listing(resolved.ambiguous)}."
                 )
         if given is not None:
             weak_claim[symbols == ""] = 2

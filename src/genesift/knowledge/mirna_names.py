@@ -109,8 +109,8 @@ class Matcher:
         table = self._files.targets
         if len(lost) == len(ids):
             raise InputError(
-                f"None of the miRNAs ({listing(ids, 3)}) is in the target table ({listing(table.mirnas, 3)}). Check the "
-                "species. To join names with accessions or seeds, add miRBase's aliases.txt or TargetScan's "
+                f"None of the miRNAs ({listing(ids, 3)}) is in the target table ({listing(table.mirnas, 3)}). Check "
+                "the species. To join names with accessions or seeds, add miRBase's aliases.txt or TargetScan's "
                 "miR_Family_Info as a further --targets."
             )
         if lost:

@@ -90,8 +90,8 @@ def paper_fold_changes(expression: Expression, design: Design, sheet_order: Arra
     signs = np.array([np.sign(tpm[:, case].mean(axis=1) - tpm[:, control].mean(axis=1)) for case, control in pairs])
     keep = measured & (np.abs(signs.sum(axis=0)) == len(pairs))
     note(
-        f"The paper's ranking dropped {counted((~measured).sum(), 'gene')} under {PAPER_MIN_TPM:g} TPM in a sample, and "
-        f"{(measured & ~keep).sum():,} whose sign differs among {counted(len(pairs), 'replicate pair')}."
+        f"The paper's ranking dropped {counted((~measured).sum(), 'gene')} under {PAPER_MIN_TPM:g} TPM in a sample, "
+        f"and {(measured & ~keep).sum():,} whose sign differs among {counted(len(pairs), 'replicate pair')}."
     )
     if keep.sum() < 2:
         raise InputError("No genes move the same way in every replicate pair, as --paper asks. Run without --paper.")

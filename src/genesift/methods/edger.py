@@ -51,10 +51,11 @@ def _pseudo_counts(counts: Array, sizes: Array, design: Design, dispersion: floa
 def _conditional_likelihood(pseudo: Array, design: Design, dispersion: float) -> Array:
     """Of each gene, given its total in each group (Robinson and Smyth 2008)."""
     r, log_gamma = 1 / dispersion, special.gammaln
-    return sum(
+    cases, controls = (
         (log_gamma(y + r) - log_gamma(r)).sum(axis=1) + log_gamma(y.shape[1] * r) - log_gamma((y + r).sum(axis=1))
         for y in (pseudo[:, design.is_case], pseudo[:, ~design.is_case])
     )
+    return cases + controls
 
 
 def _classic_dispersions(counts: Array, sizes: Array, design: Design) -> Array:

@@ -101,7 +101,8 @@ def logged(expression: Expression, smallest_group: int) -> Expression:
     if (values < 0).any() and (values > 0).any():
         floor = max(floor, float(np.quantile(values[values > 0], 0.1)))
         note(
-            f"{(values < 0).mean():.0%} of the values are negative, as old arrays' are; all were floored at {floor:.3g}."
+            f"{(values < 0).mean():.0%} of the values are negative, as old arrays' are; all were floored at "
+            f"{floor:.3g}."
         )
         values = np.maximum(values, floor)
     totals = np.nansum(values, axis=0)

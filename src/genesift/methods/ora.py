@@ -1,5 +1,7 @@
 """Over-representation of a gene list, against an explicit background."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -14,7 +16,7 @@ from genesift.stats.pvalues import ALPHA, best_first, p_columns, tiers
 def joined(rows: sparse.csr_array, labels: Array) -> list[str]:
     """Each row's genes as one cell."""
     names, starts = labels[rows.indices].tolist(), rows.indptr.tolist()
-    return [";".join(names[start:end]) for start, end in zip(starts, starts[1:])]
+    return [";".join(names[start:end]) for start, end in itertools.pairwise(starts)]
 
 
 def ora(chosen: Array, sets: GeneSets) -> pd.DataFrame:

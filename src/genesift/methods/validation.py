@@ -48,7 +48,8 @@ def validate(
         for method, genes in lists.items() if len(de_list) else ():
             drawn, hits = np.bincount(level[genes], minlength=len(totals)), int(known[genes].sum())
             ratio, baseline = (
-                enrichment_ratio(n, len(genes), known.sum(), len(known)) for n in (hits, drawn @ (marked / totals))
+                enrichment_ratio(n, len(genes), known.sum(), len(known))
+                for n in (hits, float(drawn @ (marked / totals)))
             )
             p = from_log(np.array(log_matched_tail(hits, marked, drawn, totals, log_factorial)))
             rows.append((threshold, method, len(genes), hits, ratio, baseline, float(p)))

@@ -84,7 +84,9 @@ class GeneSets:
         keep = (sets.sizes >= least) & (sets.sizes <= min(most or len(genes), len(genes) - 1))
         limits = f"{least} to {most:,}" if most else f"at least {least}"
         if not keep.any() and sets.sizes.max(initial=0) == len(genes):
-            raise InputError(f"A gene set holds all {len(genes)} genes of the data, and no other can be tested. Give all genes.")
+            raise InputError(
+                f"A gene set holds all {len(genes)} genes of the data, and no other can be tested. Give all genes."
+            )
         if not keep.any():
             raise InputError(
                 f"No gene set has {limits} genes in common with the data (the largest overlap is "

@@ -107,7 +107,10 @@ def _clusters(result: Result) -> Iterator[Finding]:
         table, paper = result["dedc_genes"], result.record["options"]["paper"]
         passing = table[in_tier(table, 2 if paper else 1)]
         if len(passing):
-            text = f"For {counted(len(passing), 'gene')}, led by {_first(gene_names(passing), 3)}, changed co-expression and changed expression go together"
+            text = (
+                f"For {counted(len(passing), 'gene')}, led by {_first(gene_names(passing), 3)}, changed co-expression "
+                "and changed expression go together"
+            )
             yield Finding("dedc", text + (", by the paper's uncalibrated test." if paper else "."), True)
         else:
             more = (

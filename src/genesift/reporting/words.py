@@ -16,7 +16,7 @@ def set_name(name: str) -> str:
         and rest.isupper()
     ):
         small = (
-            word if any(map(str.isdigit, word)) or len(word) <= 4 and word not in _SHORT_WORDS else word.lower()
+            word if any(map(str.isdigit, word)) or (len(word) <= 4 and word not in _SHORT_WORDS) else word.lower()
             for word in rest.split("_")
         )
         text = " ".join(small)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from genesift.compute import Array
-from genesift.jit import kernel
+from genesift.jit import Whole, kernel
 
 
 @kernel
@@ -25,13 +25,13 @@ def log_choose(n: int, k: int, log_factorial: Array) -> float:
 
 
 @kernel
-def log_mass(overlap: int, size: int, drawn: int, total: int, log_factorial: Array) -> float:
+def log_mass(overlap: Whole, size: Whole, drawn: Whole, total: int, log_factorial: Array) -> float:
     inside = log_choose(size, overlap, log_factorial)
     return inside + log_choose(total - size, drawn - overlap, log_factorial) - log_choose(total, drawn, log_factorial)
 
 
 @kernel
-def _log_outward_sum(overlap: int, size: int, drawn: int, total: int, log_factorial: Array) -> float:
+def _log_outward_sum(overlap: Whole, size: Whole, drawn: Whole, total: int, log_factorial: Array) -> float:
     """The upper tail from a point past the mode, where the terms only fall."""
     term = series = 1.0
     for k in range(overlap, min(size, drawn)):
@@ -43,7 +43,7 @@ def _log_outward_sum(overlap: int, size: int, drawn: int, total: int, log_factor
 
 
 @kernel
-def log_upper_tail(overlap: int, size: int, drawn: int, total: int, log_factorial: Array) -> float:
+def log_upper_tail(overlap: Whole, size: Whole, drawn: Whole, total: int, log_factorial: Array) -> float:
     """ln P(at least this overlap)."""
     if overlap <= max(0, size + drawn - total):
         return 0.0
@@ -54,7 +54,7 @@ def log_upper_tail(overlap: int, size: int, drawn: int, total: int, log_factoria
 
 
 @kernel
-def log_fisher(overlap: int, size: int, drawn: int, total: int, log_factorial: Array) -> float:
+def log_fisher(overlap: Whole, size: Whole, drawn: Whole, total: int, log_factorial: Array) -> float:
     """ln of Fisher's two-sided p: the mass of all tables that are no likelier than this one."""
     mode = (size + 1) * (drawn + 1) // (total + 2)
     if overlap < mode:
@@ -79,7 +79,7 @@ def log_fisher(overlap: int, size: int, drawn: int, total: int, log_factorial: A
 
 
 @kernel
-def log_upper_tails(overlaps: Array, sizes: Array, drawn: int, total: int) -> Array:
+def log_upper_tails(overlaps: Array, sizes: Array, drawn: Whole, total: int) -> Array:
     log_factorial, tails = log_factorials(total), np.empty(len(overlaps))
     for i in range(len(overlaps)):
         tails[i] = log_upper_tail(overlaps[i], sizes[i], drawn, total, log_factorial)

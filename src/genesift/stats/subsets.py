@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from genesift.compute import Array
-from genesift.jit import inner_loop, kernel, lowest_one
+from genesift.jit import Whole, inner_loop, kernel, lowest_one
 
 
 def stream(seed: int, *piece: int) -> np.uint64:
@@ -21,7 +21,7 @@ def uniform(state: Any) -> tuple[Any, float]:
 
 
 @inner_loop
-def mark(marks: Array, place: int) -> bool:
+def mark(marks: Array, place: Whole) -> bool:
     """Set one bit of a bitset, and say whether it was clear."""
     word, bit = np.uint64(place) >> np.uint64(6), np.uint64(1) << (np.uint64(place) & np.uint64(63))
     was_clear = (marks[word] & bit) == 0

@@ -87,11 +87,11 @@ class Study:
         earlier = self._shared.known.setdefault(key, [])
         for values, trace, value in earlier:
             if all(_same(self.values[name], values[name]) for name in trace.options):
-                break
-        else:
-            with self.tracing() as trace:
-                value = work()
-            earlier.append((self.values, trace, value))
+                self._pass_up(trace)
+                return value
+        with self.tracing() as trace:
+            value = work()
+        earlier.append((self.values, trace, value))
         self._pass_up(trace)
         return value
 

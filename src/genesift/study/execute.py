@@ -46,7 +46,8 @@ def _require_files(inputs: dict[str, list[Any]]) -> None:
             if is_path(source) and not resource_name(source) and not split_sheet(source)[0].exists():
                 named = " For resource names, see genesift fetch --list." * (name in {"sets", "network", "targets"})
                 raise InputError(
-                    f"{'' if name == 'data' else flag(name) + ' '}{source}: there is no such file. Check the path.{named}"
+                    f"{'' if name == 'data' else flag(name) + ' '}{source}: there is no such file. Check the "
+                    f"path.{named}"
                 )
 
 
@@ -109,7 +110,8 @@ def _analyse(study: Study, data: list[Any], record: dict[str, Any], extra: Outco
         with part.tracing() as trace:
             if part["paper"]:
                 warn(
-                    "--paper reproduces the published methods. Their p-values are uncalibrated: they find hits in noise."
+                    "--paper reproduces the published methods. Their p-values are uncalibrated: they find hits in "
+                    "noise."
                 )
             outcome = plans.PLANS[part["command"]](part) | extra
         results[name] = _result(

@@ -1,5 +1,6 @@
 """Putting a result, its report and its exports in the result folder."""
 
+import itertools
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +27,7 @@ def _export(folder: Path, result: Result) -> None:
         exports.write_enrichment_map(folder / "enrichment_map.txt", result[name].head(EXPORTED_SETS))
     if "gsea" in result:
         labels, starts = result["ranking"]["label"].to_numpy(object), result.arrays["set_starts"]
-        members = (labels[result.arrays["set_members"][start:end]] for start, end in zip(starts, starts[1:]))
+        members = (labels[result.arrays["set_members"][start:end]] for start, end in itertools.pairwise(starts))
         top = result["gsea"].head(EXPORTED_SETS)
         exports.write_gmt(folder / "enrichment_map.gmt", zip(top["set"], top["name"], members))  # type: ignore[arg-type]
     if "chain_arrows" in result:

@@ -121,9 +121,9 @@ def locate(study: Study, names: Array, universe: Universe, what: str) -> Array:
     places = catalog(study).locate(names, *universe, what)
     if not (places >= 0).any():
         raise InputError(
-            f"{what} has no gene in common with the data: it has ids such as {listing(names, 3).split(' and ')[0]}, and "
-            f"the data {listing(universe.genes.ids[:3])}. Check the species. Ids other than human ones are converted "
-            "once you run: genesift fetch gene-info --species NAME"
+            f"{what} has no gene in common with the data: it has ids such as {listing(names, 3).split(' and ')[0]}, "
+            f"and the data {listing(universe.genes.ids[:3])}. Check the species. Ids other than human ones are "
+            "converted once you run: genesift fetch gene-info --species NAME"
         )
     return places
 
@@ -214,6 +214,7 @@ def listed_genes(study: Study, names: Array, universe: Universe, what: str) -> A
     places = locate(study, names, universe, what)
     if (places < 0).any():
         note(
-            f"{what}: {counted((places < 0).sum(), 'gene')} of {len(names):,} not in the data: {listing(names[places < 0], 10)}."
+            f"{what}: {counted((places < 0).sum(), 'gene')} of {len(names):,} not in the data: "
+            f"{listing(names[places < 0], 10)}."
         )
     return np.unique(places[places >= 0])

@@ -93,7 +93,7 @@ def relative(source: Any, out: Path | None) -> str:
 
 
 def write_study(staging: Path, out: Path, command: str, data: list[Any], values: Mapping[str, Any]) -> None:
-    """Write the file that repeats a run. Inputs that were in memory, or in the folder's own inputs, are put beside it."""
+    """Write the file that repeats a run. Inputs that were given in memory are saved beside it."""
     import tomli_w
 
     def recorded(name: str, sources: list[Any]) -> list[str]:

@@ -33,7 +33,7 @@ def _effects(network: Network, all_arrows: bool) -> Array:
     for plane, sign in zip(effects, (1, -1)):
         chosen = usable & (network.sign == sign)
         plane[network.source[chosen], network.target[chosen]] = 1
-    if conflicts := np.count_nonzero(effects[0] & effects[1]):
+    if conflicts := int(np.count_nonzero(effects[0] & effects[1])):
         note(f"{counted(conflicts, 'arrow')} listed both as activating and as inhibiting left out of chains.")
     return effects[0] - effects[1]
 

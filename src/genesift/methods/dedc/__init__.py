@@ -163,7 +163,7 @@ def dedc(
     table = best_first(table.assign(label=genes.labels, row=np.arange(count)), -chi2)
 
     def partners(result: pd.Series) -> pd.DataFrame:
-        members = (
+        members: Array | list[int] = (
             sets.of(int(np.argmax(sets.ids == result["best_set"]))) if sets is not None and result["best_set"] else []
         )
         return _partners(groups, genes, result["row"], result, np.array(members), z_scale)

@@ -65,10 +65,10 @@ def best_sets(
         for entry in range(set_starts[best], set_starts[best + 1]):
             in_de += set_genes[entry] < de
             in_dc += high_dc[set_genes[entry]] == i
-        for column, (overlap, drawn) in enumerate(((in_de, de), (in_dc, dc), (int(found[i, 1]), both))):
-            if overlap * genes >= size * drawn:
+        for column, (shared, drawn) in enumerate(((in_de, de), (in_dc, dc), (int(found[i, 1]), both))):
+            if shared * genes >= size * drawn:
                 found[i, 2 + column] = min(
-                    0.0, log_fisher(overlap, size, drawn, genes, log_factorial) + math.log(tested)
+                    0.0, log_fisher(shared, size, drawn, genes, log_factorial) + math.log(tested)
                 )
     return found
 

@@ -55,8 +55,8 @@ def split_tail(weights: Array, size: int, score: float, state: Any) -> tuple[flo
         for margin in margins:
             above = 0
             for other in margins:
-                above += other > margin
-            arrived += margin >= 0
+                above += int(other > margin)
+            arrived += int(margin >= 0)
             if 3 * above >= WALKERS or (above > 0 and bar == level):
                 bar = max(bar, margin)
         done = 3 * arrived >= WALKERS or (arrived > 0 and bar == level) or bar >= 0
@@ -87,9 +87,9 @@ def split_tail(weights: Array, size: int, score: float, state: Any) -> tuple[flo
                 twice = (index > 0 and places[index - 1] == entering) or (
                     index + 1 < size and places[index + 1] == entering
                 )
-                margin = -np.inf if twice else _margin(weights, places, score)
-                if margin > level:
-                    margins[walker] = margin
+                moved = -np.inf if twice else _margin(weights, places, score)
+                if moved > level:
+                    margins[walker] = moved
                 else:
                     _swap(places, index, leaving)
     return log_p, np.nan

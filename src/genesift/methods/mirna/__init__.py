@@ -78,7 +78,8 @@ def mirna_sets(
     lor, p_model, loadings = model.slopes[:, 0], from_log(model.log_p[:, 0]), _loadings(data)
     if model.separated.any():
         note(
-            f"{counted(model.separated.sum(), 'set')} perfectly separated by the scores are flagged; their slopes are shrunk."
+            f"{counted(model.separated.sum(), 'set')} perfectly separated by the scores are flagged; their slopes are "
+            "shrunk."
         )
     padj_model = adjust(p_model, any_dependence=True)
     tests = {"pvalue": p_model, "padj": padj_model}

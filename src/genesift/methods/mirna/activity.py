@@ -56,7 +56,8 @@ def mirna_activity(
         )
     if small := (~testable & (codes >= 0)).sum():
         note(
-            f"{counted(small, 'miRNA family', 'miRNA families')} with under {MIN_TARGETS} measured targets left untested."
+            f"{counted(small, 'miRNA family', 'miRNA families')} with under {MIN_TARGETS} measured targets left "
+            "untested."
         )
     codes, targeted = codes[testable], targeted[testable]
     residuals, t = _adjusted(targeted, ranks(ranking.score) / len(ranking.score))

@@ -57,7 +57,7 @@ def two_index(
         **{f"{name}_{axis}": v[:, i] for name, v in columns.items() for i, axis in enumerate(("x", "y", "xy"))}
     )
     table["pattern"] = [_pattern(signs, words) for signs in np.sign(model.slopes) * (padj < ALPHA)]
-    table = table.assign(separated=model.separated, tier=tiers(None, (padj < ALPHA).any(axis=1)))
+    table = table.assign(separated=model.separated, tier=tiers(None, padj.min(axis=1) < ALPHA))
     return best_first(table, -(padj < ALPHA).sum(axis=1), model.log_p.sum(axis=1))
 
 

@@ -46,7 +46,8 @@ def prepared(expression: Expression) -> Expression:
     keep = (values > 0).sum(axis=1) >= needed
     if not keep.all():
         note(
-            f"NMF: {counted((~keep).sum(), 'gene')} expressed in fewer than {needed} samples, or of no known length, left out."
+            f"NMF: {counted((~keep).sum(), 'gene')} expressed in fewer than {needed} samples, or of no known length, "
+            "left out."
         )
     return replace(expression, values=values.astype(np.float32, copy=False), scale="log").take_genes(keep)
 
@@ -116,7 +117,7 @@ def nmf(
 
     by_sample = pd.DataFrame({"sample": samples, "cluster": factors.clusters + 1})
     by_sample = by_sample.assign(**{f"h{k + 1}": row for k, row in enumerate(factors.h)})
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for k, (_, consensus) in found.items():
         order = leaves_list(consensus_tree(consensus))[:: -(-len(samples) // MAP_SAMPLES)]
         arrays |= {f"nmf_order_{k}": order, f"nmf_consensus_{k}": consensus[np.ix_(order, order)].astype(np.float32)}

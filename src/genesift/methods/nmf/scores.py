@@ -72,6 +72,7 @@ def label_agreement(clusters: Array, cluster: int, is_case: Array | None, column
         facts["follows_column"] = rival
         if is_case is not None:
             warn(
-                f"The NMF clusters follow the column {rival!r} better than the labels ({others[rival]:.2f} against {agreement:.2f})."
+                f"The NMF clusters follow the column {rival!r} better than the labels ({others[rival]:.2f} against "
+                f"{agreement:.2f})."
             )
     return facts

@@ -34,7 +34,7 @@ class Analysis:
 
 
 def resamples(design: Design, most: int, seed: int) -> tuple[list[Array], str]:
-    """The samples that each resample keeps, and what is left out. Nothing is drawn twice, which would fake replicates."""
+    """The samples that each resample keeps, and what is left out. Drawing any twice would fake replicates."""
     by_block = design.strata.max() + 1 >= LEAST_BLOCKS
     units = design.strata if by_block else np.arange(len(design.samples))
     # Dealing in order of group takes from both groups evenly.

@@ -30,12 +30,13 @@ def place_known(known: Array, network: Network, ranked: Array) -> Array:
     usable = (places >= 0) & ranked[places]
     if usable.sum() < MIN_KNOWN:
         raise InputError(
-            f"Only {usable.sum()} of the {counted(len(known), 'known gene')} are in the network, too few to rank terms: "
-            f"it takes {MIN_KNOWN}. Add genes, or check their species and ids ({listing(known, 3)})."
+            f"Only {usable.sum()} of the {counted(len(known), 'known gene')} are in the network, too few to rank "
+            f"terms: it takes {MIN_KNOWN}. Add genes, or check their species and ids ({listing(known, 3)})."
         )
     if not usable.all():
         note(
-            f"{counted((~usable).sum(), 'known gene')} missing from the network, or unannotated: {listing(known[~usable], 500)}."
+            f"{counted((~usable).sum(), 'known gene')} missing from the network, or unannotated: "
+            f"{listing(known[~usable], 500)}."
         )
     return np.unique(places[usable])
 

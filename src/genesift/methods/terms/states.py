@@ -114,5 +114,5 @@ def term_states(neighbours: sparse.csr_array, members: sparse.csr_array, ranked:
 
 
 def term_scores(neighbours: sparse.csr_array, members: sparse.csr_array) -> Array:
-    """Terms x genes, for a few chosen terms: -log10 of the tail for the overlap of a gene's neighbours with the term."""
+    """Terms x genes, for a few terms: -log10 of the tail for the overlap of a gene's neighbours with the term."""
     return _run((*_network_arrays(neighbours), np.ones(members.shape[1], dtype=bool), True), members)[1]

@@ -1,4 +1,4 @@
-"""The candidate model, as scripts/train_candidate_model.py wrote it. HIDDEN has a row for each feature."""
+"""The candidate model, as scripts/train_candidate_model.py wrote it. HIDDEN has a row per feature."""
 
 # fmt: off
 HIDDEN = [

@@ -81,7 +81,7 @@ def functional_information(result: Result) -> Figure:
 
 @figure
 def set_gains(result: Result, sets: int = 10) -> Figure:
-    """The sets that gain most from using both criteria. A star marks a criterion that does worse alone (t-test, p < 0.05)."""
+    """The sets that gain most from both criteria. A star marks one that does worse alone (t-test, p < 0.05)."""
     table = result["dedc_sets"].head(sets)
     drawing, axes = canvas(8.2, 1.2 + 0.42 * len(table))
     for offset, (column, (name, colour)) in enumerate(PARTITIONS.items()):

@@ -121,7 +121,8 @@ def track(
 def legend_below(drawing: Figure, handles: Sequence[Any] | None = None, columns: int = 4) -> None:
     handles = handles or drawing.axes[0].get_legend_handles_labels()[0]
     if handles:
-        drawing.legend(handles, [handle.get_label() for handle in handles], loc="outside lower center", ncols=columns)
+        place: Any = "outside lower center"
+        drawing.legend(handles, [str(handle.get_label()) for handle in handles], loc=place, ncols=columns)
 
 
 def label_points(axes: Axes, x: Any, y: Any, names: Any, most: int = 14) -> None:
@@ -129,7 +130,7 @@ def label_points(axes: Axes, x: Any, y: Any, names: Any, most: int = 14) -> None
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     width, height = axes.figure.bbox.width / axes.figure.dpi * 0.85, axes.figure.bbox.height / axes.figure.dpi * 0.75
     taken: list[tuple[float, float, float]] = []
-    for across, up, name in zip(x, y, map(lambda name: shortened(name, 18), names)):
+    for across, up, name in zip(x, y, (shortened(name, 18) for name in names)):
         u, v, length = (
             (across - left) / (right - left) * width,
             (up - bottom) / (top - bottom) * height,

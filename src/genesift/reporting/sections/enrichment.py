@@ -21,12 +21,13 @@ def pathways(result: Result) -> Section | None:
     text = [TIER_WORDS]
     if result.facts["gsea"]["sample_test"]:
         text.append(
-            "A supported pathway is enriched against random gene sets, and also differs between the groups by more than "
-            "it varies between replicates. Within a tier, pathways whose own genes moved most come first."
+            "A supported pathway is enriched against random gene sets, and also differs between the groups by more "
+            "than it varies between replicates. Within a tier, pathways whose own genes moved most come first."
         )
     elif not result.record["options"]["paper"]:
         text.append(
-            "With no samples to test, nothing can be more than suggestive. A matrix and its sample sheet would add that test."
+            "With no samples to test, nothing can be more than suggestive. A matrix and its sample sheet would add "
+            "that test."
         )
     text.append(
         "Sets with nearly the same leading edge are folded under the best of them. Open a pathway to see its genes."
@@ -55,8 +56,9 @@ def over_representation(result: Result) -> Section | None:
         return None
     facts = result.facts["ora"]
     text = (
-        f"{facts['genes']:,} genes were compared with a background of {facts['background']:,}. The test treats genes as "
-        "independent, which they are not, so its hits are suggestive at best. A matrix would add a test on the samples."
+        f"{facts['genes']:,} genes were compared with a background of {facts['background']:,}. The test treats genes "
+        "as independent, which they are not, so its hits are suggestive at best. A matrix would add a test on the "
+        "samples."
     )
     return Section(
         "ora",
@@ -70,9 +72,9 @@ def chains(result: Result) -> Section | None:
     if "chains" not in result:
         return None
     text = (
-        "A chain is a run of genes that activate or inhibit one another. Its strength, the norm of d, is large when the "
-        "genes changed as those arrows predict. A key gene heads many strong chains. Well-connected genes head many by "
-        "default, so the p-value asks whether its chains are stronger than with the fold changes shuffled."
+        "A chain is a run of genes that activate or inhibit one another. Its strength, the norm of d, is large when "
+        "the genes changed as those arrows predict. A key gene heads many strong chains. Well-connected genes head "
+        "many by default, so the p-value asks whether its chains are stronger than with the fold changes shuffled."
     )
     genes = {
         "gene": "Gene",

@@ -26,7 +26,8 @@ def shortlist(result: Result) -> Section | None:
     facts, text = result.facts["shortlist"], [RULE]
     if "resamples" in facts:
         text.append(
-            f"Stability is how often a gene stayed in the top {facts['top']} over {facts['resamples']} reruns that each left out some {facts['left_out']}."
+            f"Stability is how often a gene stayed in the top {facts['top']} over {facts['resamples']} reruns that "
+            f"each left out some {facts['left_out']}."
         )
     found = result["shortlist"]["finding"].any()
     if not found:

@@ -13,17 +13,19 @@ def nmf(result: Result) -> Section | None:
     text = [f"Rank {facts['recommended']} is recommended: {facts['reason']}. Genes are scored at rank {facts['rank']}."]
     if "case_cluster" in facts:
         text.append(
-            f"Cluster {facts['case_cluster']} is the case cluster; {facts['precision']:.0%} of its samples are cases. The "
-            "contrast is a gene's weight there less its weight elsewhere. The paper's score mostly follows mean expression."
+            f"Cluster {facts['case_cluster']} is the case cluster; {facts['precision']:.0%} of its samples are cases. "
+            "The contrast is a gene's weight there less its weight elsewhere. The paper's score mostly follows mean "
+            "expression."
         )
     else:
         text.append(
-            "With no labels, a gene's contrast is how far its highest metagene stands above the rest: it marks that cluster."
+            "With no labels, a gene's contrast is how far its highest metagene stands above the rest: it marks that "
+            "cluster."
         )
     if copy := result.facts.get("replicate"):
         text.append(
-            f"In the independent study the contrasts of {copy['genes']:,} shared genes correlate at {copy['correlation']:.2f}, "
-            f"and {copy['top_agreeing']:.0%} of the top genes have the same sign."
+            f"In the independent study the contrasts of {copy['genes']:,} shared genes correlate at "
+            f"{copy['correlation']:.2f}, and {copy['top_agreeing']:.0%} of the top genes have the same sign."
         )
     columns = {
         "gene": "Gene",
@@ -45,9 +47,9 @@ def validation(result: Result) -> Section | None:
     if "validation" not in result:
         return None
     text = (
-        "Each NMF list is as long as the DE list at that threshold. Known genes tend to be highly expressed, so a ratio "
-        "means something only where it is above the matched baseline. The lists are nested, so the paper's t-test "
-        "across them overstates the evidence."
+        "Each NMF list is as long as the DE list at that threshold. Known genes tend to be highly expressed, so a "
+        "ratio means something only where it is above the matched baseline. The lists are nested, so the paper's "
+        "t-test across them overstates the evidence."
     )
     summary = {
         "method": "Method",

@@ -9,9 +9,9 @@ def terms(result: Result) -> Section | None:
     if not (facts := result.facts.get("terms")):
         return None
     text = (
-        f"Each of {facts['genes']:,} genes is scored by how its network neighbours overlap each term. Terms are ranked by "
-        f"what that score says about being one of the {facts['known']} known genes, and tested against random lists "
-        "of genes with as many neighbours."
+        f"Each of {facts['genes']:,} genes is scored by how its network neighbours overlap each term. Terms are "
+        f"ranked by what that score says about being one of the {facts['known']} known genes, and tested against "
+        "random lists of genes with as many neighbours."
     )
     columns = {
         "name": "Term",
@@ -34,7 +34,10 @@ def terms(result: Result) -> Section | None:
 def candidates(result: Result) -> Section | None:
     if "candidates" not in result:
         return None
-    text = "Accuracy is measured on your own list: a fifth of the known genes is hidden in turn, and sought among all genes."
+    text = (
+        "Accuracy is measured on your own list: a fifth of the known genes is hidden in turn, and sought among all "
+        "genes."
+    )
     accuracy = {
         "method": "Method",
         "auroc": "AUROC",

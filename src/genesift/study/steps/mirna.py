@@ -105,7 +105,8 @@ def prepared(study: Study, mrna: Ranking | None) -> tuple[MirnaData, Universe]:
     keep &= True if covariates is None else np.isfinite(covariates).all(axis=1)
     if not keep.all():
         note(
-            f"{counted((~keep).sum(), 'targeted gene')} of {len(keep):,} left out as not expressed, or lacking a weight or covariate."
+            f"{counted((~keep).sum(), 'targeted gene')} of {len(keep):,} left out as not expressed, or lacking a "
+            "weight or covariate."
         )
     if covariates is not None:
         covariates = covariates[keep] - covariates[keep].mean(axis=0)
@@ -214,11 +215,13 @@ def activity(study: Study) -> Outcome:
         family = next((n for n in range(len(table)) if np.isin(rows_of(n), named_rows).any()), -1)
         if family < 0:
             raise InputError(
-                f"--perturbed {study['perturbed']}: it has no tested targets. The table has {listing(table['family'], 3)}."
+                f"--perturbed {study['perturbed']}: it has no tested targets. The table has "
+                f"{listing(table['family'], 3)}."
             )
     elif not table["padj"][0] < ALPHA:
         warn(
-            f"Direct targets are marked for the top family, {table['family'][0]}, though it passes no test. See --perturbed."
+            f"Direct targets are marked for the top family, {table['family'][0]}, though it passes no test. See "
+            "--perturbed."
         )
     direct = np.unique(targets.weights[rows_of(family)].indices).astype(np.int32)
     note(

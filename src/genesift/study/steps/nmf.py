@@ -71,7 +71,8 @@ def nmf_validation(study: Study) -> Outcome:
     if not is_known.any():
         raise InputError("--known: none of these genes is expressed in the data. Check the list.")
     note(
-        f"Validation used the {counted(len(ids), 'gene')} that both NMF and DE scored, {is_known.sum():,} of them known."
+        f"Validation used the {counted(len(ids), 'gene')} that both NMF and DE scored, {is_known.sum():,} of them "
+        "known."
     )
     scores = genes.iloc[positions(ids, texts(genes["gene"]))]
     orders = {

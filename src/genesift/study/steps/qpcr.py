@@ -46,8 +46,8 @@ def _plain_contrast(sheet: pd.DataFrame) -> str:
             found.append(":".join([name, *levels]))
     if len(found) != 1:
         raise InputError(
-            "Say what to compare with --contrast COLUMN:CASE:CONTROL. The column can be in the Ct table or in --samples; "
-            f"there are: {listing(sheet.columns, 10)}."
+            "Say what to compare with --contrast COLUMN:CASE:CONTROL. The column can be in the Ct table or in "
+            f"--samples; there are: {listing(sheet.columns, 10)}."
         )
     return found[0]
 

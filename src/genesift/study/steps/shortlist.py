@@ -23,7 +23,8 @@ RERUN = ("de", "pathways", "chains")
 
 def _labels(study: Study, found: Outcome) -> dict[str, str]:
     """The data's label for the genes of tables that have vocabularies of their own."""
-    genes, labels = universe(study), {}
+    genes = universe(study)
+    labels: dict[str, str] = {}
     for name in sorted({"dedc_genes", "mirna_genes", "candidates"} & found.tables.keys()):
         names = texts(found.tables[name]["gene"])
         with notes_into(None):
@@ -38,7 +39,8 @@ def _stability(
     data = samples(study)
     if data is None or study["paper"] or not study["resamples"]:
         note(
-            "Stability was not measured: it needs a matrix with replicates, the default methods, and --resamples above 0."
+            "Stability was not measured: it needs a matrix with replicates, the default methods, and --resamples "
+            "above 0."
         )
         return None, {}
     kept, unit = resamples(data[1], study["resamples"], study["seed"])
