@@ -1,5 +1,6 @@
 """Figures as files whose text can be edited."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ from matplotlib.text import Text
 from genesift.reporting.figures.style import styled
 
 _UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+# The PDF's built-in Helvetica calls its regular weight "medium", and matplotlib would say so for every label.
+logging.getLogger("matplotlib.font_manager").addFilter(lambda record: "for Helvetica" not in record.getMessage())
 
 
 def save(figure: Figure, *paths: str | os.PathLike[str]) -> None:
