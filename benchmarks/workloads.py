@@ -12,7 +12,7 @@ from genesift.io.exports import write_gmt
 
 
 def read_sets(path):
-    with (gzip.open if str(path).endswith(".gz") else open)(path, "rt") as file:
+    with (gzip.open if str(path).endswith(".gz") else open)(path, "rt", encoding="utf-8", errors="replace") as file:
         return {
             row[0]: [gene for gene in row[2:] if gene] for row in (line.rstrip("\r\n").split("\t") for line in file)
         }

@@ -4,10 +4,11 @@ Each holds a vocabulary of gene names and refers to genes by their place in it, 
 ids touches every name once.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -26,6 +27,17 @@ def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr
     return sparse.csr_array((np.ones(len(pairs[0]), dtype=bool), pairs), shape=shape)
 
 
+def _membership(starts: Array, columns: Array, width: int) -> sparse.csr_array:
+    """As `incidence`, and quicker, for pairs that come row by row."""
+    if columns.min(initial=0) < 0:
+        kept = np.flatnonzero(columns >= 0)
+        starts, columns = np.searchsorted(kept, starts), columns[kept]
+    parts = np.ones(len(columns), dtype=bool), columns.astype(np.int32, copy=False), starts.astype(np.int32)
+    members = sparse.csr_array(parts, (len(starts) - 1, width)).tocsc().tocsr()  # sorts every row in linear time
+    members.sum_duplicates()
+    return members
+
+
 @dataclass(frozen=True, eq=False)
 class GeneSets:
     ids: Array
@@ -36,10 +48,14 @@ class GeneSets:
 
     @classmethod
     def from_lists(cls, ids: Sequence[str], names: Sequence[str], lists: Sequence[Sequence[str]], source: str) -> Self:
-        codes, genes = pd.factorize(texts(chain.from_iterable(lists)))
-        rows = np.repeat(np.arange(len(ids)), [len(members) for members in lists])
+        places = defaultdict[str, int](count().__next__)
+        starts = np.cumsum([0, *map(len, lists)])
+        codes = np.fromiter(map(places.__getitem__, chain.from_iterable(lists)), np.int32, starts[-1])
+        genes = texts(places)
+        if (blank := pd.isna(genes)).any():
+            codes, genes = np.where(blank, -1, np.cumsum(~blank) - 1)[codes], genes[~blank]
         sources = np.full(len(ids), source, dtype=object)
-        return cls(texts(ids), texts(names), sources, genes, incidence(rows, codes, (len(ids), len(genes))))
+        return cls(texts(ids), texts(names), sources, genes, _membership(starts, codes, len(genes)))
 
     @classmethod
     def stacked(cls, collections: Sequence[Self]) -> Self:
@@ -71,12 +87,7 @@ class GeneSets:
                 return self
             places = positions(self.genes, genes)
         moved = places.astype(np.int32)[self.members.indices]
-        kept = np.flatnonzero(moved >= 0)
-        starts = np.searchsorted(kept, self.members.indptr).astype(np.int32)
-        members = sparse.csr_array((np.ones(len(kept), dtype=bool), moved[kept], starts), (len(self), len(genes)))
-        members = members.tocsc().tocsr()  # sorts every row in linear time
-        members.sum_duplicates()
-        return replace(self, genes=genes, members=members)
+        return replace(self, genes=genes, members=_membership(self.members.indptr, moved, len(genes)))
 
     def sized(self, genes: Array, least: int, most: int | None) -> Self:
         """The sets that have a testable number of these genes."""
