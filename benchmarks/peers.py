@@ -29,7 +29,7 @@ def row(work, ours, peer, theirs, target, *, memory=None, stated=None, remark=""
         peer, theirs = peer + STATED, Timing(stated)
     ratio = theirs.seconds / ours.seconds
     met = ratio >= target and holds and not (memory and ours.gigabytes > memory)
-    wanted = f"{target:,.3g}x" + f", under {memory} GB" * bool(memory)
+    wanted = f"{round(target, 2):,g}x" + f", under {memory} GB" * bool(memory)
     cells = (
         work,
         f"{ours.seconds:.3g} s",

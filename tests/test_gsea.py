@@ -117,7 +117,7 @@ def test_awkward_rankings_get_a_p_value_for_every_set(form):
     ranking = form(simulated.ranking(1500))
     order = list(ranking.sort_values().index)
     sets = simulated.sets(1500, 30) | {
-        "top": order[-40:],
+        "top": list(ranking.nlargest(40, keep="all").index),
         "bottom": order[:150],
         "tiny": order[-1:],
         "nearly top": order[-45:-5],

@@ -125,7 +125,7 @@ def test_extensions(raised):
         MILD,
         **options,
         mrna=pd.Series(
-            np.random.default_rng(0).normal(size=2000) - 0.8 * (np.arange(2000) < 40), simulated.genes(2000)
+            np.random.default_rng(0).normal(size=2000) - 1.5 * (np.arange(2000) < 40), simulated.genes(2000)
         ),
     )
     result = genesift.mirna(raised[0], **raised[1], mirna_level=True, type1_check=4, known=list(simulated.genes(30)))

@@ -7,7 +7,8 @@ import pandas as pd
 
 from genesift.messages import counted
 from genesift.model import Result
-from genesift.reporting.words import distinct, gene_names, groups, joined_with_and, set_name, shortened
+from genesift.model.set_names import set_name
+from genesift.reporting.words import distinct, gene_names, groups, joined_with_and, shortened
 from genesift.stats.pvalues import ALPHA, in_tier
 
 

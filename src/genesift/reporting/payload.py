@@ -10,8 +10,9 @@ import pandas as pd
 
 from genesift.compute import Array
 from genesift.model import Result
+from genesift.model.set_names import set_name
 from genesift.reporting.sections.parts import Listing
-from genesift.reporting.words import TIERS, gene_names, groups, set_name
+from genesift.reporting.words import TIERS, gene_names, groups
 
 MOST_MEMBERS = 1_500_000
 LONGEST_CELL = 400

@@ -8,41 +8,6 @@ TIERS = {1: "Supported", 2: "Suggestive"}
 UNTIERED = "Not significant"
 
 
-def set_name(name: str) -> str:
-    """MSigDB's capitals and underscores as words."""
-    collection, _, rest = name.partition("_")
-    if (
-        collection in {"HALLMARK", "KEGG", "REACTOME", "BIOCARTA", "WP", "GOBP", "GOCC", "GOMF", "PID"}
-        and rest.isupper()
-    ):
-        small = (
-            word if any(map(str.isdigit, word)) or (len(word) <= 4 and word not in _SHORT_WORDS) else word.lower()
-            for word in rest.split("_")
-        )
-        text = " ".join(small)
-        return f"{text[0].upper()}{text[1:]} ({collection.title() if len(collection) > 4 else collection})"
-    return name
-
-
-_SHORT_WORDS = {
-    "VIA",
-    "OF",
-    "AND",
-    "TO",
-    "BY",
-    "IN",
-    "UP",
-    "THE",
-    "ACID",
-    "BILE",
-    "CELL",
-    "BETA",
-    "LATE",
-    "HEME",
-    "WITH",
-}
-
-
 def shortened(text: object, length: int = 48) -> str:
     text = " ".join(str(text).split())
     return text if len(text) <= length else text[: length - 1] + "…"

@@ -13,6 +13,7 @@ from genesift.methods.terms.candidates import TOP
 from genesift.methods.validation import validate
 from genesift.model import Outcome, Ranking
 from genesift.model.expression import positions, texts
+from genesift.model.set_names import set_name
 from genesift.stats.pvalues import in_tier
 
 LISTED = 100
@@ -61,9 +62,8 @@ def _reasons(row: dict[str, Any], pathways: pd.DataFrame, chains: int, family: s
     parts = [f"{direction} {size} ({certainty}{', so only a lead' if tested and not row['finding'] else ''})"]
     if len(pathways):
         kind = "enriched" if pathways["tier"].notna().all() else "top-ranked"
-        parts.append(
-            f"in the leading edge of {counted(len(pathways), f'{kind} pathway')}, led by {pathways['name'].iloc[0]}"
-        )
+        first = set_name(pathways["name"].iloc[0])
+        parts.append(f"in the leading edge of {counted(len(pathways), f'{kind} pathway')}, led by {first}")
     wording = {
         "chains": f"heads {counted(chains, 'chain')} (key gene {row.get('rank_chains', 0):.0f})",
         "coexpression": "its changed partners are changed genes",

@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from genesift.model import Result
+from genesift.model.set_names import set_name
 from genesift.reporting.figures import style
 from genesift.reporting.figures.style import DOWN, GREY, INK, PALETTE, UP, canvas, figure
-from genesift.reporting.words import groups, set_name, shortened
+from genesift.reporting.words import groups, shortened
 
 PARTITIONS = {"fi_hde": ("High DE", DOWN), "fi_hdc": ("High DC", PALETTE[4]), "fi_hdc_hde": ("Both high", UP)}
 

@@ -6,9 +6,10 @@ from matplotlib.figure import Figure
 
 from genesift.compute import Array
 from genesift.model import Result
+from genesift.model.set_names import set_name
 from genesift.reporting.figures import style
 from genesift.reporting.figures.style import DOWN, GREY, INK, UP, canvas, figure
-from genesift.reporting.words import directions, gene_names, groups, set_name, shortened
+from genesift.reporting.words import directions, gene_names, groups, shortened
 from genesift.stats.pvalues import ALPHA
 
 

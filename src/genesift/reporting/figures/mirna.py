@@ -4,10 +4,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from genesift.model import Result
+from genesift.model.set_names import set_name
 from genesift.reporting.figures import style
 from genesift.reporting.figures.pathways import tier_bars
 from genesift.reporting.figures.style import DOWN, GREY, INK, UP, canvas, figure
-from genesift.reporting.words import set_name, shortened
+from genesift.reporting.words import shortened
 
 
 def _sides(result: Result) -> list[str]:

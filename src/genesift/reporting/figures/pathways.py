@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from genesift.model import Result
+from genesift.model.set_names import set_name
 from genesift.reporting.figures import style
 from genesift.reporting.figures.style import DOWN, GREY, INK, UP, canvas, figure
-from genesift.reporting.words import TIERS, UNTIERED, directions, distinct, set_name, shortened
+from genesift.reporting.words import TIERS, UNTIERED, directions, distinct, shortened
 
 TIER_SHADES = {1: 1.0, 2: 0.5, 3: 0.0}
 

@@ -147,6 +147,7 @@ def label_points(axes: Axes, x: Any, y: Any, names: Any, most: int = 14) -> None
                     textcoords="offset points",
                     fontsize=8,
                     ha="left" if side > 0 else "right",
+                    bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.6},
                     va="center",
                 )
                 taken.append((start, start + length, v))

@@ -4,10 +4,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from genesift.model import Result
+from genesift.model.set_names import set_name
 from genesift.reporting.figures import style
 from genesift.reporting.figures.pathways import tier_bars
 from genesift.reporting.figures.style import DOWN, GREY, UP, canvas, figure
-from genesift.reporting.words import distinct, set_name
+from genesift.reporting.words import distinct
 
 
 @figure
