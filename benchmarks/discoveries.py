@@ -1,5 +1,7 @@
 """Does genesift find what is known to be there? Each check takes a `map` and yields (what, result, target) rows."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
@@ -79,7 +81,11 @@ def _known_in_top(name):
         real.STUDIES / "disease_genes" / file
         for file in ("guney2016_omim_gwas.tsv.gz", "disgenet_curated_gene_disease_associations.txt.gz")
     )
-    known = {gene for table in tables for gene in read_gene_list(table, [KEYWORDS[name]])}
+    known = set()
+    for table in tables:
+        with suppress(genesift.InputError):  # not every disease is in both tables
+            known.update(read_gene_list(table, [KEYWORDS[name]]))
+    assert known, name
     network, de = read_networks([real.FI], 0)[0], result.de
     changed = de[de["pvalue"] < 0.05].assign(
         degree=de["symbol"].map(dict(zip(network.genes, np.diff(network.neighbours.indptr)))), lead=de["padj"] >= 0.05
