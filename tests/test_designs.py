@@ -37,7 +37,7 @@ def test_real_designs_match_limma(name, study, options):
     if len(plain) == len(expected) and "subject" not in options:
         np.testing.assert_allclose(plain["stat_y"], plain["stat_x"], rtol=1e-5, atol=1e-5)
     assert plain["stat_y"].corr(plain["stat_x"]) > 0.9999
-    assert default["stat_y"].corr(default["stat_x"]) > (0.9 if "subject" in options else 0.98)
+    assert default["stat_y"].corr(default["stat_x"]) > 0.98
 
 
 @pytest.mark.parametrize("name", questions.QUESTIONS)

@@ -1,6 +1,6 @@
 """Differential expression: the moderated t or F of each gene."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from genesift.stats.linear import CAUTIOUS_PRIOR_DF, Estimates, estimate, modera
 from genesift.stats.pvalues import adjust, best_first, from_log, p_columns
 
 PAPER_MIN_TPM = 1e-6
-NEAR_CORRELATION, MOST_JOINED = 0.1, 20
+NEAR_CORRELATION = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +71,13 @@ def _as_limma(found: Estimates, fit: Fit, question: Question) -> Estimates:
     Its numbers are kept where that is nearly so. Where groups differ in depth or spread, it would mislead.
     """
     plain = fit.design.spreads is None and fit.design.correlation is None and (found.tested_df == question.df).all()
-    if question.signed or fit.weights is None or not plain:
+    if question.signed or fit.weights is None or not plain or not found.effect.size:
         return found
     unweighted = _correlations(question, np.ones(len(fit.samples)))
     faint = fit.weights[np.argsort(fit.weights[:, 0])[: len(fit.weights) // 4 + 1]].mean(axis=0, dtype=float)
-    if np.abs(_correlations(question, faint) - unweighted).max() > NEAR_CORRELATION or question.df > MOST_JOINED:
+    if np.abs(_correlations(question, faint) - unweighted).max() > NEAR_CORRELATION:
         return found
-    singles = ({name: rows[[i]] for name, rows in question.contrast.items()} for i in range(question.df))
-    parts = (estimate(fit.values, replace(question, contrast=single), fit.weights) for single in singles)
-    z = np.array([part.effect * np.sqrt(part.information) for part in parts])
+    z = found.effect * np.sqrt(found.information)
     return found._replace(explained=(z * (np.linalg.inv(unweighted) @ z)).sum(axis=0))
 
 

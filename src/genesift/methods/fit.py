@@ -37,7 +37,7 @@ def _variance_ratios(squares: Array, df: Array) -> Array:
     """Of the groups, from each gene's sums of squares in them. A gene's own level of noise drops out (Tyler 1987)."""
     ratios = np.ones(len(df))
     for _ in range(12):
-        ratios = np.maximum((squares / (squares @ (1 / ratios) + 1e-100)[:, None]).mean(axis=0) / df, 1e-100)
+        ratios = np.maximum(1 / (squares @ (1 / ratios) + 1e-100) @ squares / df / len(squares), 1e-100)
         ratios = np.maximum(ratios / np.exp(np.log(ratios) @ df / df.sum()), 1e-3)
     return ratios
 

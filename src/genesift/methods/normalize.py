@@ -47,22 +47,23 @@ def _columns(values: Array, rows: Array) -> Iterator[Array]:
 def tmm_factors(counts: Array) -> Array:
     """Trimmed means of M values (Robinson and Oshlack 2010), with a geometric mean of 1."""
     rows, sizes = np.flatnonzero(counts.any(axis=1)), counts.sum(axis=0, dtype=float)
-    below, share = divmod(0.75 * (len(rows) - 1), 1)
-    quartiles = np.array([np.sort(column)[int(below) :][[0, int(share > 0)]] for column in _columns(counts, rows)])
-    quartiles = quartiles @ [1 - share, share] / sizes
+    place = 0.75 * (len(rows) - 1)
+    around, share = [int(place), int(np.ceil(place))], place % 1
+    quartiles = np.array([np.sort(column)[around] for column in _columns(counts, rows)]) @ [1 - share, share] / sizes
     chosen = np.argmin(np.abs(quartiles - quartiles.mean()))
     if np.median(quartiles) < 1e-20:
         chosen = np.argmax([np.sqrt(column).sum() for column in _columns(counts, rows)])
-    log_factors, shares = np.zeros(len(sizes)), counts[rows, chosen] / sizes[chosen]
-    rows, shares = rows[shares > 0], shares[shares > 0]
+    rows = rows[counts[rows, chosen] > 0]
+    shares, log_factors = counts[rows, chosen] / sizes[chosen], np.zeros(len(sizes))
+    of_chosen = np.array([shares, np.log2(shares), (1 / shares - 1) / sizes[chosen]])
     for j, column in enumerate(_columns(counts, rows)):
-        if not (both := column > 0).any():
+        if not len(both := np.flatnonzero(column > 0)):
             continue
-        own, reference = column[both] / sizes[j], shares[both]
+        own, (reference, logs, variances) = column[both] / sizes[j], of_chosen.take(both, axis=1)
         ratios = np.log2(own / reference)
-        keep = _inside_trim(ratios, 0.3) & _inside_trim(np.log2(own) + np.log2(reference), 0.05)
-        variance = (1 / own[keep] - 1) / sizes[j] + (1 / reference[keep] - 1) / sizes[chosen]
-        if keep.any() and variance.all():
+        keep = np.flatnonzero(_inside_trim(ratios, 0.3) & _inside_trim(np.log2(own) + logs, 0.05))
+        variance = (1 / own[keep] - 1) / sizes[j] + variances[keep]
+        if len(keep) and variance.all():
             log_factors[j] = np.average(ratios[keep], weights=1 / variance)
     return 2 ** (log_factors - log_factors.mean())
 

@@ -12,7 +12,7 @@ Scale = Literal["counts", "linear", "log"]
 
 
 def texts(values: Any) -> Array:
-    return np.fromiter(values, dtype=object)
+    return np.fromiter(values.tolist() if isinstance(values, pd.Series | pd.Index) else values, dtype=object)
 
 
 def positions(wanted: Array, among: Array) -> Array:

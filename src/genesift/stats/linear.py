@@ -16,10 +16,11 @@ from genesift.stats.pvalues import log_t_two_sided
 CAUTIOUS_PRIOR_DF = 6
 CELLS_AT_ONCE = 2**16  # which stay in the processor's cache
 MOST_DENSE_LEVELS = 64
+MOST_TESTED_TOGETHER = 20
 
 
 class Estimates(NamedTuple):
-    """Of each row. After an F, `effect` and `information` are those of the last coefficient, and of no use."""
+    """Of each row. After an F, `effect` and `information` hold a line for each tested coefficient, if those are few."""
 
     effect: Array
     information: Array  # the effect's variance is variance / information
@@ -38,28 +39,36 @@ class Tests(NamedTuple):
 
 
 class _Solved(NamedTuple):
-    effect: Array
-    information: Array
+    effect: Array  # tested coefficients x rows
+    information: Array  # of each of those alone
+    explained: Array
+    tested_df: Array
     squares: Array
     df: Array
     log_det: Array  # of the covariance and of the information, as the restricted likelihood needs them
     residuals: Array  # weighted, and freed of their correlation
 
 
-def _eliminated(gram: Array, sums: Array, sizes: Array) -> tuple[Array, Array]:
-    """Coefficients and pivots, for many normal equations at once along the last axis.
+def _eliminated(gram: Array, sums: Array, sizes: Array, tested: int) -> tuple[Array, Array, Array, Array]:
+    """Solve many normal equations at once, along the last axis.
 
-    A column that those before it span has a pivot of 0, and no coefficient.
+    Gives the coefficients, the inverse pivots, and the variances and sum of squares of the last `tested` coefficients.
+    A column that those before it span has an inverse pivot of 0, and no coefficient.
     """
-    inverses = np.zeros(gram.shape[1:])
+    inverses, first = np.zeros(gram.shape[1:]), len(gram) - tested
     for a in range(len(gram)):
         np.divide(1, gram[a, a], out=inverses[a], where=gram[a, a] > 1e-9 * sizes[a] + 1e-20)
-        factors = gram[a + 1 :, a] * inverses[a]
+        factors = gram[a, a + 1 :] * inverses[a]
         gram[a + 1 :, a + 1 :] -= factors[:, None] * gram[a, a + 1 :]
         sums[a + 1 :] -= factors * sums[a]
+        gram[a, a + 1 :] = factors
+    explained = (sums[first:] ** 2 * inverses[first:]).sum(axis=0)
+    effects, undone = sums * inverses, np.eye(tested)[:, :, None] * np.ones(gram.shape[2])
     for a in reversed(range(len(gram))):
-        sums[a] = (sums[a] - (gram[a, a + 1 :] * sums[a + 1 :]).sum(axis=0)) * inverses[a]
-    return sums, np.where(inverses > 0, np.einsum("aag->ag", gram), 0)
+        effects[a] -= (gram[a, a + 1 :] * effects[a + 1 :]).sum(axis=0)
+        if a >= first:
+            undone[a - first] -= np.einsum("bg,bcg->cg", gram[a, a + 1 :], undone[a - first + 1 :])
+    return effects, inverses, (undone**2 * inverses[first:]).sum(axis=1), explained
 
 
 def solved(
@@ -67,45 +76,57 @@ def solved(
 ) -> Iterator[tuple[slice, _Solved]]:
     """Fit the rows a block at a time, each on the samples where it has a value.
 
-    The effect is that of the column `last`, which follows the `model`. A `design` lends its correlated subjects. One
-    factor never enters the equations: of a fixed one each level's mean is removed, and of subjects as much of it as
-    makes their samples independent.
+    The columns `last` follow the `model`, and are tested. A `design` lends its correlated subjects. One factor never
+    enters the equations: of a fixed one each level's mean is removed, and of subjects as much of it as makes their
+    samples independent.
     """
-    (level, x), ratio = absorbed(model), None
+    (level, x), ratio, tested = absorbed(model), None, 0 if last is None else last.shape[1]
     if design is not None and design.subjects is not None and (rho := design.correlation) is not None:
         level, x, ratio = combined(design.subjects), np.hstack([indicators(level), x]), rho / (1 - rho)
     x = x if last is None else np.hstack([x, last])
     (count, width), levels = x.shape, int(level.max()) + 1
-    members = sparse.csr_array((np.ones(count), level, np.arange(count + 1)))
-    by_level = sparse.hstack([members * column[:, None] for column in x.T] or [members[:, :0]], "csr")
-    members, by_level = (members, by_level) if levels > MOST_DENSE_LEVELS else (members.toarray(), by_level.toarray())
-    products = (x[:, :, None] * x[:, None]).reshape(count, -1)
+    # Sums over each level: of 1, and of each column.
+    places = (np.arange(width + 1) * levels + level[:, None]).ravel(), np.repeat(np.arange(count), width + 1)
+    summing = sparse.csr_array((np.hstack([np.ones((count, 1)), x]).ravel(), places))
+    summing = summing if levels > MOST_DENSE_LEVELS else summing.toarray()
+    members, by_level, products = summing[:levels], summing[levels:], (x.T[:, None] * x.T).reshape(-1, count)
     for rows in slices(max(len(values), 1), CELLS_AT_ONCE // max(count, width * width // 8, width * levels // 4)):
-        y, w = values[rows], np.ones((1, count))
+        y, w, present = np.array(values[rows].T, float, order="C"), np.ones((count, 1)), np.ones((count, 1))
         if weights is not None:
-            w = (weights[rows] if weights.ndim == 2 else weights[None]).astype(float)
+            w = np.array(weights[rows].T if weights.ndim == 2 else weights[:, None], float, order="C")
         if np.isnan(y.sum()):
-            w, y = w * ~np.isnan(y), np.nan_to_num(y)
-        root, df = np.sqrt(w), np.count_nonzero(w, axis=1)
-        along, by = (root, w) if ratio is None else (np.sign(w), root)
-        sizes = (w if ratio is None else along) @ members
+            present, y = 1.0 * ~np.isnan(y), np.nan_to_num(y)
+            w = w * present
+        root, df, weighted = np.sqrt(w), present.sum(axis=0), w * y
         if ratio is None:
-            df, log_det, shares = df - np.count_nonzero(sizes, axis=1), 0.0, (removed := 1 / np.maximum(sizes, 1e-100))
+            by, along, sizes, y_sums = w, root, members @ w, members @ weighted
+            df, log_det, shares = df - (sizes > 0).sum(axis=0), 0.0, (removed := 1 / np.maximum(sizes, 1e-100))
         else:
-            log_det, removed = np.log1p(sizes * ratio).sum(axis=1), ratio / (1 + sizes * ratio)
+            by, along, sizes, y_sums = root, present, members @ present, members @ (root * y)
+            log_det, removed = np.log1p(sizes * ratio).sum(axis=0), ratio / (1 + sizes * ratio)
             shares = (1 - (1 + sizes * ratio) ** -0.5) / np.maximum(sizes, 1)
-        x_sums, whole = (by @ by_level).reshape(len(w), width, levels), (w @ products).reshape(len(w), width, width)
-        gram = whole - np.einsum("gal,gbl->gab", lost := x_sums * removed[:, None], x_sums)
-        sums = (w * y) @ x - np.einsum("gal,gl->ga", lost, (by * y) @ members)
-        effects, pivots = _eliminated(gram.T.copy(), sums.T.copy(), np.einsum("gaa->ag", whole))
-        rest = y - np.dot(effects.T, x.T)
-        means = (by * rest) @ members * shares
-        rest *= root
-        rest -= along * (means[:, level] if levels > 1 else means)
-        log_det = log_det + np.log(np.where(pivots > 0, pivots, 1)).sum(axis=0)
-        effect, information = (effects[-1], pivots[-1]) if width else (np.zeros(1), np.zeros(1))
-        df = df - np.count_nonzero(pivots, axis=0)
-        yield rows, _Solved(effect, information, np.einsum("ij,ij->i", rest, rest), df, log_det, rest)
+        x_sums = (by_level @ by).reshape(width, levels, w.shape[1])
+        whole, lost = (products @ w).reshape(width, width, w.shape[1]), x_sums * removed
+        gram, sums = whole - np.einsum("alg,blg->abg", lost, x_sums), x.T @ weighted
+        sums -= np.einsum("alg,lg->ag", lost, y_sums)
+        effects, inverses, variances, explained = _eliminated(gram, sums, np.einsum("aag->ag", whole), tested)
+        y -= x @ effects
+        y *= root
+        y -= along * ((y_sums - np.einsum("alg,ag->lg", x_sums, effects)) * shares)[level]
+        own, used = slice(width - tested, None), inverses > 0
+        yield (
+            rows,
+            _Solved(
+                effects[own],
+                np.divide(1, variances, out=np.zeros(variances.shape), where=used[own]),
+                explained,
+                used[own].sum(axis=0),
+                np.einsum("ij,ij->j", y, y),
+                df - used.sum(axis=0),
+                log_det - np.log(np.where(used, inverses, 1)).sum(axis=0),
+                y.T,
+            ),
+        )
 
 
 def _squares_by_source(rows: Array, design: Design) -> Array:
@@ -155,16 +176,18 @@ def estimate(values: Array, question: Question, weights: Array | None = None, *,
     design = question.design
     weights = design.weights if weights is None else weights
     sources = None if pooled or (design.spreads is None and design.correlation is None) else _sources(question)
-    effect, information, squares, df, own = np.zeros((5, len(values)))
-    model, last = (question.nuisance, question.tested) if question.signed else (design.matrix, None)
+    # A factor of many levels is quicker to remove by centring, in one fit with it and one without.
+    few = question.df <= MOST_TESTED_TOGETHER
+    model, last = (question.nuisance, question.tested) if few else (design.matrix, None)
+    effect, information = np.zeros((2, question.df * few, len(values)))
+    explained, tested_df, squares, df, own = np.zeros((5, len(values)))
     for rows, part in solved(values, model, weights, last, design):
-        effect[rows], information[rows], squares[rows], df[rows] = part[:4]
+        effect[:, rows], information[:, rows], explained[rows], tested_df[rows], squares[rows], df[rows] = part[:6]
         if sources:
             own[rows] = _squares_by_source(part.residuals, design) @ (sources[0] / sources[1])
-    explained, tested_df = effect**2 * information, (information > 0) * 1.0
-    if not question.signed:
-        for rows, part in solved(values, question.nuisance, weights, None, design):
-            explained[rows], tested_df[rows] = np.maximum(part.squares - squares[rows], 0), part.df - df[rows]
+    for rows, part in () if few else solved(values, question.nuisance, weights, None, design):
+        explained[rows], tested_df[rows] = np.maximum(part.squares - squares[rows], 0), part.df - df[rows]
+    effect, information = (effect[0], information[0]) if question.signed else (effect, information)
     if sources and sources[0].any():
         present = np.maximum(df, 1e-9) / design.residual_df
         own_df = np.minimum(1 / (sources[0] ** 2 / sources[1]).sum() * present, df)
