@@ -15,7 +15,7 @@ import pandas as pd
 from benchmarks import real, simulated
 from benchmarks.measure import command, flags, has_r, markdown, prepare_environment, process
 from benchmarks.workloads import saved
-from genesift.io.results import write_table
+from genesift.io.writer import write_table
 
 CAP = ["prlimit", f"--as={12 * 10**9}"] if shutil.which("prlimit") else []
 R_SCRIPT = """

@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 import genesift
-from genesift.io import results
-from genesift.io.folder import opened
+from genesift.pipeline.store import formats
+from genesift.pipeline.store.folder import opened
 from tests.helpers import tables_in, written
 
 STORED = Path(__file__).parent / "stored"
@@ -236,7 +236,7 @@ def test_a_stop_at_any_write_leaves_whole_files_of_one_run(cli, words, tmp_path,
 
         with monkeypatch.context() as patch:
             for owner, name, half_writes in (
-                (results, "write_table", 1),
+                (formats, "write_table", 1),
                 (shutil, "copyfile", 2),
                 (Path, "write_text", 1),
                 (Path, "replace", 0),

@@ -5,6 +5,7 @@ from scipy import sparse, stats
 
 import genesift
 from benchmarks import real, simulated
+from genesift.knowledge import builtin
 from genesift.methods.redundancy import representatives
 from genesift.model import Question
 from genesift.stats.linear import estimate, moderated
@@ -87,6 +88,16 @@ def test_a_planted_set_is_in_tier_1_with_samples_and_tier_2_without(small, small
     top = result.gsea.iloc[0]
     assert (top["set"], top["tier"], top["pvalue"]) == ("set0", 1, max(top["p_genes"], top["p_samples"]))
     assert genesift.gsea(result.de, sets=small_sets).gsea.set_index("set")["tier"]["set0"] == 2
+
+
+def test_a_sets_p_values_do_not_depend_on_the_other_collections():
+    matrix, options = simulated.study(6000, 4, 4, shift=1.0)
+    hallmarks = builtin.collection("hallmark")
+    matrix.index = pd.unique(np.append(hallmarks.genes[hallmarks.members.indices], hallmarks.genes))[:6000]
+    alone, beside = (genesift.gsea(matrix, **options, sets=["hallmark", *more]).gsea for more in ([], ["reactome"]))
+    both = alone.merge(beside, on="set")
+    assert (both["p_samples_x"] < 1).sum() > 25
+    np.testing.assert_allclose(both[["p_samples_x", "p_genes_x"]], both[["p_samples_y", "p_genes_y"]], rtol=1e-6)
 
 
 def test_paper_mode_uses_1000_permutations_and_says_it_is_uncalibrated(small, small_sets):

@@ -85,6 +85,7 @@ def load_sets(paths):
     ("contents", "expected"),
     [
         ({"a.gmt": "one\t\tA\tB\tA\t\t\r\n\t\t\ntwo\thttp://x\tC\r\n"}, {"one": "AB", "two": "C"}),
+        ({"a.gmt": "one\tA\tB\tC\ntwo\tB\tA\tD\n"}, {"one": "ABC", "two": "ABD"}),
         ({"a.gmt": "GO:0000001\tits name\tA,1.0\tB,0.5\n"}, {"its name": "AB"}),
         ({"a.gmt": "Its name%WikiPathways_1%WP1%Homo sapiens\turl\t1\t2\n"}, {"Its name": "12"}),
         ({"a.gmx": "one\ttwo\nna\tna\nA\tC\nB\t\n"}, {"one": "AB", "two": "C"}),

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from genesift.io.results import write_table
 from genesift.io.workbook import sheet_as_text
 from genesift.io.workbook_writer import write_workbook
+from genesift.io.writer import write_table
 
 
 def test_a_hidden_sheet_is_read_only_by_name(tmp_path):

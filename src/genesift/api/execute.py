@@ -13,9 +13,8 @@ from genesift.api.publish import REPORT, publish
 from genesift.api.request import Request
 from genesift.api.result import Result, for_user
 from genesift.compute import workers
-from genesift.io.folder import Folder, opened
-from genesift.io.results import RECORD, safe_names
 from genesift.io.source import Text, is_path
+from genesift.io.writer import safe_names
 from genesift.messages import InputError, Note, listing
 from genesift.outcome import Outcome
 from genesift.pipeline import runner
@@ -23,8 +22,10 @@ from genesift.pipeline.catalog import COMMANDS, OPTIONS, RUN
 from genesift.pipeline.parts import split
 from genesift.pipeline.session import Log, Session
 from genesift.pipeline.spec import Command
-from genesift.pipeline.store import StepStore
-from genesift.pipeline.study_file import INPUTS, STUDY_FILE, is_study_file, read_study, write_study
+from genesift.pipeline.store.folder import Folder, opened
+from genesift.pipeline.store.formats import RECORD
+from genesift.pipeline.store.steps import StepStore
+from genesift.pipeline.store.study_file import INPUTS, STUDY_FILE, is_study_file, read_study, write_study
 from genesift.pipeline.values import checked
 
 DEFAULT_OUT = "default_out"  # the command line's folder, for when neither it nor a study file names one
@@ -82,7 +83,6 @@ def _request(command: Command, data: list[Any], given: Mapping[str, Any]) -> Req
     elif isinstance(fitted := data[0], Fitted):
         data = [fitted.data]
         given = {name: value for name, value in fitted.chosen.items() if name in command.options} | dict(given)
-    data = [Text.piped() if isinstance(source, str) and source == "-" else source for source in data]
     data = [Text.piped() if is_path(one) and str(one) == "-" else one for one in data]
     request = Request(command, data, checked(command.options, given))
     request.require_inputs()

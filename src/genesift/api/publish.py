@@ -9,14 +9,15 @@ import pandas as pd
 
 from genesift.compute import progress, workers
 from genesift.io import exports
-from genesift.io.folder import Folder, opened, read_json
-from genesift.io.results import RECORD, safe_names
 from genesift.io.source import is_path
 from genesift.io.workbook_writer import write_workbook
+from genesift.io.writer import safe_names
 from genesift.messages import InputError, logger
 from genesift.model import Result
 from genesift.pipeline.catalog import OPTIONS
-from genesift.pipeline.study_file import INPUTS, STUDY_FILE
+from genesift.pipeline.store.folder import Folder, opened, read_json
+from genesift.pipeline.store.formats import RECORD
+from genesift.pipeline.store.study_file import INPUTS, STUDY_FILE
 
 REPORT = "report.html"
 WORKBOOK = "results.xlsx"

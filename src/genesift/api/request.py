@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from genesift.io.cache import cache_folder
-from genesift.io.results import without_folders
 from genesift.io.source import is_path, split_sheet
 from genesift.messages import InputError
 from genesift.model import Result
@@ -16,6 +15,7 @@ from genesift.pipeline.fingerprints import Hashes, sources_in
 from genesift.pipeline.options import flag
 from genesift.pipeline.sources import resource_name
 from genesift.pipeline.spec import Command
+from genesift.pipeline.store.private import without_folders
 from genesift.pipeline.values import complete
 from genesift.version import FORMAT_VERSION, __version__
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from genesift import model
-from genesift.io.folder import opened
-from genesift.io.results import read_result
 from genesift.pipeline.catalog import COMMANDS
-from genesift.pipeline.study_file import STUDY_FILE, read_study, write_study
+from genesift.pipeline.store.folder import opened
+from genesift.pipeline.store.formats import read_result
+from genesift.pipeline.store.study_file import STUDY_FILE, read_study, write_study
 from genesift.pipeline.values import checked
 
 if TYPE_CHECKING:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from genesift.io import brite, layout, ontology
 from genesift.io.gene_tables import has_value, rows_where
+from genesift.io.gmt import read_gmt
 from genesift.io.names import key, names_genes
 from genesift.io.network import END_KEYS
 from genesift.io.roles import Recogniser, blanked, known_share, role_of, share
@@ -19,7 +20,6 @@ from genesift.io.table import MAX_PAIRS, Column, Table, read_table
 from genesift.messages import InputError, counted, listing, note
 from genesift.model import GeneSets
 from genesift.model.expression import texts
-from genesift.model.memberships import JOINT
 from genesift.model.resources import incidence
 
 MAX_SETS = 500_000
@@ -61,7 +61,8 @@ def read_sets(
 
     `species` is a Latin name and `taxon` its number, for files that mix species.
     """
-    opened = [(source, "memory") if not is_path(source) else (t := Text.open(source), _kind(t)) for source in sources]
+    given = [Text.open(source, max_lines=MAX_PAIRS) if is_path(source) else source for source in sources]
+    opened = [(source, _kind(source) if isinstance(source, Text) else "memory") for source in given]
     helpers = {kind: text for text, kind in opened if kind in {"obo", "kegg names"}}
     collections = []
     for text, kind in opened:
@@ -87,16 +88,19 @@ def read_sets(
     return collections
 
 
+def from_mapping(source: Mapping[Any, Any], option: str) -> GeneSets:
+    for kind in set(map(type, source.values())):
+        if issubclass(kind, str | pd.DataFrame) or not issubclass(kind, Collection):
+            raise InputError(f"{option}: each value of the dictionary must be a list of genes, not a {kind.__name__}.")
+    sets = GeneSets.from_lists(ids := list(map(str, source)), ids, list(source.values()), option)
+    return replace(sets, genes=texts(map(str.strip, sets.genes)))
+
+
 def _from_memory(source: Any, known: Recogniser | None) -> GeneSets:
     if isinstance(source, GeneSets):
         return source
     if isinstance(source, Mapping):
-        ids = list(map(str, source))
-        for kind in set(map(type, source.values())):
-            if issubclass(kind, str | pd.DataFrame) or not issubclass(kind, Collection):
-                raise InputError(f"sets: each value of the dictionary must be a list of genes, not a {kind.__name__}.")
-        sets = GeneSets.from_lists(ids, ids, list(source.values()), "sets")
-        return replace(sets, genes=texts(map(str.strip, sets.genes)))
+        return from_mapping(source, "sets")
     return _from_table(read_table(source, name="the gene sets", max_rows=MAX_PAIRS), "sets", known)
 
 
@@ -112,47 +116,11 @@ def _from_text(text: Text, known: Recogniser | None) -> GeneSets:
     firsts = [row[0] for row in rows]
     repeats = len(set(firsts)) < 0.8 * len(firsts) and ".gmt" not in text.path.suffixes
     in_pairs = repeats or np.median([layout.filled_width(row) for row in rows]) <= 2
-    if ".gmx" in text.path.suffixes:
-        columns = zip(*(layout.split(line, separator) + [""] * len(rows[0]) for line in text.read().splitlines()))
-        return _from_rows([list(column) for column in columns], text)
-    if (headed and ".gmt" not in text.path.suffixes) or in_pairs:
-        if text.lines > MAX_PAIRS:
-            raise InputError(f"{text.path}: over the limit of {MAX_PAIRS:,} rows. Use fewer sets.")
+    if ".gmx" not in text.path.suffixes and ((headed and ".gmt" not in text.path.suffixes) or in_pairs):
         return _from_table(read_table(text, {*SET_KEYS, "go"}), stem(text.path), known)
     if text.lines > MAX_SETS + 1000:
         raise InputError(f"{text.path}: over the limit of {MAX_SETS:,} sets. Use fewer.")
-    lines = [line for line in text.read().split("\n") if not line.startswith("#")]
-    return _from_rows([_cells(line, separator) for line in lines], text)
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    """Splitting is most of the time of reading a GMT file, so the genes of a plain line stay joined."""
-    return layout.split(line, separator) if '"' in line else line.replace(separator, JOINT).split(JOINT, 2)
-
-
-def _id_and_name(first: str, second: str) -> tuple[str, str]:
-    """The second field of a GMT line is a name only where the first is a bare id."""
-    if "%" in first:  # WikiPathways and EnrichmentMap
-        return first, first.split("%")[0]
-    bare = re.fullmatch(r"[A-Za-z-]*[:_-]?\d{3,}", first) and re.search(r"[A-Za-z]{3}", second)
-    return first, second if bare and not second.startswith("http") else first
-
-
-def _from_rows(rows: list[list[str]], text: Text) -> GeneSets:
-    rows = [row for row in rows if len(row) > 2 and layout.unquote(row[0])]
-    if not rows:
-        raise InputError(f"{text.path}: no line has a set name, a description and genes, separated by tabs.")
-    ids, names = zip(*(_id_and_name(layout.unquote(row[0]), layout.unquote(row[1])) for row in rows))
-    sets = GeneSets.from_joined(ids, names, [JOINT.join(row[2:]) for row in rows], stem(text.path))
-    # Enrichr's libraries write a weight behind each gene.
-    return _trimmed(sets, texts(re.sub(r",[\d.]+$", "", layout.unquote(gene)) for gene in sets.genes))
-
-
-def _trimmed(sets: GeneSets, genes: Any) -> GeneSets:
-    if all(genes) and np.array_equal(genes, sets.genes):
-        return sets
-    places, unique = pd.factorize(np.where(genes == "", None, genes))
-    return sets.on(unique, places)
+    return read_gmt(text, separator)
 
 
 def from_pairs(ids: Any, genes: Any, names: Mapping[str, str], source: str) -> GeneSets:

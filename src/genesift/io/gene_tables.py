@@ -133,13 +133,12 @@ def read_id_map(source: Any, what: str, *, probes: bool = False, known: Recognis
     if len(table.columns) < 2:
         raise table.error(f"{what} needs two columns: the id in the matrix, then its gene.")
     # GEO's platform tables start with the probe's ID, and many also name its transcript.
-    first = (None if probes and names_genes(table.columns[0].name) else table.find(*TRANSCRIPT_KEYS)) or table.columns[
-        0
-    ]
-    stable = None if probes else table.find("gene", "geneid", "ensemblgeneid", "genestableid")
-    genes = (
-        table.text(stable) if stable else gene_names(table, known, first).symbols if len(table.columns) > 2 else None
-    )
+    of_transcripts = None if probes and names_genes(table.columns[0].name) else table.find(*TRANSCRIPT_KEYS)
+    first, genes = of_transcripts or table.columns[0], None
+    if not probes and (stable := table.find("gene", "geneid", "ensemblgeneid", "genestableid")):
+        genes = table.text(stable)
+    elif len(table.columns) > 2:
+        genes = gene_names(table, known, first).symbols
     if genes is None or not genes.any():
         genes = gene_names(table, None, next(column for column in table.columns if column != first)).genes
     mapping: dict[str, str] = {}

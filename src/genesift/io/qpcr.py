@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genesift.io.design import level_key
 from genesift.io.layout import key
+from genesift.io.levels import level_key
 from genesift.io.numbers import is_number
 from genesift.io.sheet import SAMPLE_KEYS
 from genesift.io.source import Text, is_path

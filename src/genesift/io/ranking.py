@@ -10,7 +10,7 @@ import pandas as pd
 
 from genesift.compute import Array
 from genesift.io.cells import is_anndata
-from genesift.io.design import select
+from genesift.io.levels import select
 from genesift.io.matrix import refuse_one_sample
 from genesift.io.names import key
 from genesift.io.roles import Names, Recogniser, columns_for, directions, gene_names, no_genes, role_of

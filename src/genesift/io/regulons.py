@@ -10,11 +10,14 @@ import pandas as pd
 from scipy import sparse
 
 from genesift.compute import Array
+from genesift.io.gene_sets import from_mapping
+from genesift.io.gmt import read_gmt
 from genesift.io.network import HEADER_KEYS, read_networks
 from genesift.io.source import Text, is_path, stem
 from genesift.io.table import MAX_PAIRS, Table, read_table
 from genesift.io.targets import MIRNA_NAME
 from genesift.messages import InputError
+from genesift.model import GeneSets
 from genesift.model.expression import texts
 from genesift.model.regulons import Form, Regulons
 
@@ -35,32 +38,21 @@ def _library(source: str, form: Form, regulators: Array, rows: Array, genes: Arr
     return Regulons(source, form, regulators, vocabulary, matrix)
 
 
-def _from_lists(source: str, titles: list[str], lists: list[list[str]]) -> Regulons:
-    """A title starts with its regulator. One that ends in UP or DN is half of a response."""
-    halves = [_HALF.search(title) for title in titles]
-    paired = 2 * sum(map(bool, halves)) > len(titles)
+def _from_sets(source: str, sets: GeneSets) -> Regulons:
+    """A set's id starts with its regulator. One that ends in UP or DN is half of a response."""
+    if not len(sets):
+        raise InputError("regulons: the dictionary is empty.")
+    halves = [_HALF.search(title) for title in sets.ids]
+    paired = 2 * sum(map(bool, halves)) > len(sets)
     signs = [
         (1 if half[1].upper() == "UP" else -1) * (-1 if _REMOVED.search(title) else 1) if half and paired else 1
-        for title, half in zip(titles, halves)
+        for title, half in zip(sets.ids, halves)
     ]
-    rows, experiments = pd.factorize(texts(_HALF.sub("", title.strip()) for title in titles))
-    regulators, sizes = texts(re.split("[_ ]", title)[0] for title in experiments), list(map(len, lists))
-    genes = texts(gene for genes in lists for gene in genes)
-    form: Form = "response" if paired else "coexpression" if re.search("co.?expr", source + titles[0], re.I) else "list"
-    return _library(source, form, regulators, np.repeat(rows, sizes), genes, np.repeat(signs, sizes))
-
-
-def _from_gmt(text: Text) -> Regulons:
-    # Enrichr's libraries write a weight behind each gene.
-    rows = [re.sub(r",[\d.]+\b", "", line).rstrip().split("\t") for line in text.read().split("\n")]
-    rows = [row for row in rows if len(row) > 2 and not row[0].startswith("#")]
-    if not rows:
-        raise InputError(f"{text.path}: no line has a regulator and then its targets, separated by tabs.")
-    described = 2 * len({row[1] for row in rows[:200]}.intersection(g for row in rows for g in row[2:])) < len(
-        {row[1] for row in rows[:200]}
-    )
-    lists = [list(filter(None, row[1 + described :])) for row in rows]
-    return _from_lists(stem(text.path), [row[0] for row in rows], lists)
+    rows, experiments = pd.factorize(texts(_HALF.sub("", title.strip()) for title in sets.ids))
+    regulators, genes = texts(re.split("[_ ]", title)[0] for title in experiments), sets.genes[sets.members.indices]
+    unsigned: Form = "coexpression" if re.search("co.?expr", source + sets.ids[0], re.I) else "list"
+    form: Form = "response" if paired else unsigned
+    return _library(source, form, regulators, np.repeat(rows, sets.sizes), genes, np.repeat(signs, sets.sizes))
 
 
 def _from_matrix(source: str, table: Table) -> Regulons:
@@ -92,11 +84,9 @@ def read_regulons(source: Any) -> Regulons:
     """A library from a path, a DataFrame, or a dictionary of each regulator's targets."""
     name = stem(source) if is_path(source) else "your regulons"
     if isinstance(source, Mapping):
-        if not source or any(isinstance(genes, str) for genes in source.values()):
-            raise InputError("regulons: each value of the dictionary must be a list of genes.")
-        return _from_lists(name, list(map(str, source)), [list(map(str, genes)) for genes in source.values()])
+        return _from_sets(name, from_mapping(source, "regulons"))
     if is_path(source) and ".gmt" in (text := Text.open(source, max_lines=MAX_PAIRS)).path.suffixes:
-        return _from_gmt(text)
+        return _from_sets(name, read_gmt(text))
     table = read_table(source, HEADER_KEYS, name="the regulons", max_rows=MAX_PAIRS)
     if table.find("recordid") and table.find("label"):
         return replace(read_regulons(_from_annotations(table)), source=name)

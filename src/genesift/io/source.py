@@ -81,7 +81,7 @@ def _too_large(path: Path) -> InputError:
 def _encoding(path: Path, sample: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Numbers give its language model nothing to go by, so the reading with more multi-byte characters wins.
+    # Numbers give its language model nothing to go by: its own best guess misreads a small UTF-8 table with β-actin.
     matches = from_bytes(sample, cp_isolation=ENCODINGS, threshold=10, steps=1, preemptive_behaviour=False)
     if best := max(matches, key=lambda match: match.multi_byte_usage, default=None):
         return best.encoding.replace("utf_8", "utf_8_sig")

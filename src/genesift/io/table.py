@@ -61,13 +61,8 @@ class Table:
 
     def _holding(self, frame: pd.DataFrame) -> "Table":
         part = Table()
-        part.name, part.columns, part.head, part.style, part.frame = (
-            self.name,
-            self.columns,
-            self.head,
-            self.style,
-            frame,
-        )
+        part.name, part.columns, part.head, part.style = self.name, self.columns, self.head, self.style
+        part.frame = frame
         return part
 
     @cached_property

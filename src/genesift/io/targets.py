@@ -18,16 +18,8 @@ from genesift.model import Targets
 MIRNA_KEYS = ("mirna", "mirbaseid", "maturemirna", "mirnaid", "mirnaname", "mir", "mirbaseaccession", "accession")
 FAMILY_KEYS = ("seedm8", "mirnafamily", "mirfamily", "seed", "family")
 TARGET_KEYS = (
-    "targetgene",
-    "symbol",
-    "genesymbol",
-    "hgncsymbol",
-    "genename",
-    "targetsymbol",
-    "target",
-    "gene",
-    "geneid",
-    "entrez",
+    *("targetgene", "symbol", "genesymbol", "hgncsymbol", "genename", "targetsymbol"),
+    *("target", "gene", "geneid", "entrez"),
 )
 CONTEXT_KEYS = ("cumulativeweightedcontextscore", "totalcontextscore", "weightedcontextscore")
 HEADER_KEYS = {*MIRNA_KEYS, *FAMILY_KEYS, *TARGET_KEYS, *TRANSCRIPT_KEYS, "maturename"}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from genesift.io.cell_text import cell_texts, is_numeric
+from genesift.io.writer import cell_texts, is_numeric
 
 NUMBER_WIDTH = 11
 SHEET_ROWS = 100_000

@@ -16,6 +16,11 @@ class Species(NamedTuple):
     omnipath: str = ""
 
     @property
+    def or_human(self) -> "Species":
+        """Whose resources to try for these genes."""
+        return HUMAN if self == UNKNOWN else self
+
+    @property
     def is_mammal(self) -> bool:
         return self.ncbi_group == _MAMMALS
 

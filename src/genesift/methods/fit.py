@@ -11,8 +11,9 @@ from genesift.methods.normalize import normalize
 from genesift.methods.subjects import consensus_correlation
 from genesift.model import Expression, Fit, Question
 from genesift.model.design import HIDDEN, combined, indicators, leverages
-from genesift.stats.linear import log_f_tail, row_means, solved
+from genesift.stats.linear import row_means, solved
 from genesift.stats.lowess import lowess
+from genesift.stats.pvalues import log_f_tail
 
 CLEAR_RATIO, CLEAR_P = 1.5, 0.01  # of two groups' variances
 GENES_PER_BIN, MOST_BINS = 500, 10

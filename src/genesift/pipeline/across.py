@@ -9,7 +9,6 @@ from typing import Any
 
 import pandas as pd
 
-from genesift.io.results import RECORD, read_result
 from genesift.io.source import is_path, stem
 from genesift.messages import InputError, UnsuitableError, notes_into, prefixed
 from genesift.methods.contrasts import RULE, Across, pathways_by_contrast
@@ -24,6 +23,7 @@ from genesift.pipeline.steps.de import ranked
 from genesift.pipeline.steps.drivers import drivers
 from genesift.pipeline.steps.gsea import GseaOptions, gsea
 from genesift.pipeline.steps.themes import themes
+from genesift.pipeline.store.formats import RECORD, read_result
 
 MOST_FITTED_TOGETHER = 8  # contrasts; their pairs grow with the square
 DRIVERS_EACH = 15

@@ -10,13 +10,12 @@ import pandas as pd
 from scipy import sparse
 
 from genesift.io.cells import is_anndata, read_anndata
-from genesift.io.design import column_of, select
 from genesift.io.gene_list import is_gene_list
 from genesift.io.gene_tables import read_id_map, read_lengths
+from genesift.io.levels import column_of, select
 from genesift.io.matrix import genes_only, read_matrix
 from genesift.io.quantifiers import read_folder
 from genesift.io.ranking import is_ranking
-from genesift.io.scale import with_scale
 from genesift.io.sheet import align_sheet, best_match, read_sheet
 from genesift.io.source import is_path, stem
 from genesift.knowledge.gene_table import bare
@@ -24,6 +23,7 @@ from genesift.knowledge.species import UNKNOWN
 from genesift.messages import InputError, counted, listing, note
 from genesift.methods.merge import merge
 from genesift.methods.rows import collapsed, length_scaled, require_distinct_samples
+from genesift.methods.scale import with_scale
 from genesift.model import Expression, Genes
 from genesift.model.expression import Matrix, texts
 from genesift.pipeline.identifiers import Universe, named, recogniser

@@ -12,10 +12,10 @@ from scipy import sparse
 from genesift.io.cache import digest, file_digest
 from genesift.io.cells import in_memory, is_anndata
 from genesift.io.quantifiers import sample_files
-from genesift.io.results import RECORD
 from genesift.io.source import Text, is_path, split_sheet
 from genesift.model import Result
 from genesift.pipeline.options import Option
+from genesift.pipeline.store.formats import RECORD
 
 
 def sources_in(about: Option, value: Any) -> tuple[Any, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genesift.compute import Array
-from genesift.io.design import column_of, read_column
+from genesift.io.levels import column_of, read_column
 from genesift.messages import InputError, counted, listing, note
 from genesift.methods.fit import fit_model
 from genesift.methods.normalize import normalize

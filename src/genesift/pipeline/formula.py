@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from genesift.compute import Array
-from genesift.io.design import column_of, has_level
+from genesift.io.levels import column_of, has_level
 from genesift.messages import InputError, listing
 
+REST = "rest"
 FACTORS, CURVES = ("C", "factor"), ("bs", "cr", "ns", "poly")
 FUNCTIONS: dict[str, Any] = {"log": np.log, "log2": np.log2, "log10": np.log10, "sqrt": np.sqrt}
 _CALL = re.compile(r"(\w+)\((`[^`]+`|[\w.]+)(?:, ?(?:df=|degree=)?([1-9]\d?))?\)")
@@ -78,6 +79,18 @@ def curve(variable: Variable, numbers: Array) -> Array:
     if variable.transform == "bs":
         return np.column_stack(list(TRANSFORMS["bs"](numbers, df=variable.df, degree=min(3, variable.df)).values()))
     return np.column_stack(list(TRANSFORMS["cr"](np.asarray(numbers), df=variable.df + 1).values()))
+
+
+def split_contrast(sheet: pd.DataFrame, contrast: str) -> tuple[str, str, str]:
+    """Column, case and control. Each may hold colons of its own."""
+    parts = contrast.split(":")
+    if len(parts) < 3:
+        raise InputError(f"--contrast {contrast}: write it as COLUMN:CASE:CONTROL, such as group:treated:control.")
+    cuts = [(i, j) for i in range(1, len(parts)) for j in range(i + 1, len(parts))]
+    readings = [tuple(":".join(words).strip() for words in (parts[:i], parts[i:j], parts[j:])) for i, j in cuts]
+    fitting = [(c, a, b) for c, a, b in readings if c in sheet and a in set(sheet[c]) and b in {*sheet[c], REST}]
+    column, case, control = (fitting or readings)[0]
+    return column, case, control
 
 
 def is_arithmetic(sheet: pd.DataFrame, contrast: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genesift.io.design import column_of, select
+from genesift.io.levels import column_of, select
 from genesift.io.names import key
 from genesift.io.sheet import SAMPLE_KEYS
 from genesift.io.table import MAX_COLUMNS

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from genesift.compute import Array
-from genesift.io.design import REST, column_of, has_level, level_key, read_column, sheet_error, split_contrast
 from genesift.io.layout import key
+from genesift.io.levels import column_of, has_level, level_key, read_column, sheet_error
 from genesift.messages import InputError, counted, listing, note, notes_into, warn
 from genesift.model import Design, Question
 from genesift.model.design import Column, basis, combined, indicators
@@ -21,12 +21,14 @@ from genesift.pipeline.formula import (
     CURVES,
     FACTORS,
     FUNCTIONS,
+    REST,
     Term,
     Variable,
     curve,
     is_arithmetic,
     level_weights,
     parse_terms,
+    split_contrast,
 )
 
 MOST_SHOWN_NUMBERS = 12  # a number with more values is shown in quarters

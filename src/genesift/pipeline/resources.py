@@ -24,11 +24,10 @@ USUAL_EVERY, FEWEST_USUAL = 5, 100
 
 
 def _read_sets(options: CollectionOptions, sources: list[Any], species: Species) -> list[GeneSets]:
-    species = HUMAN if species == UNKNOWN else species
     return read_sets(
         sources,
-        species=species.latin,
-        taxon=species.taxon,
+        species=species.or_human.latin,
+        taxon=species.or_human.taxon,
         skip_categories=options.skip_category,
         default_ontology=builtin.ontology,
         known=recogniser(options),

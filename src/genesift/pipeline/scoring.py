@@ -9,7 +9,7 @@ from scipy import sparse
 
 from genesift.compute import Array, require_memory
 from genesift.io.cells import is_anndata, read_anndata
-from genesift.io.design import select
+from genesift.io.levels import select
 from genesift.messages import UnsuitableError
 from genesift.methods.scores import Method, log_cells, set_scores
 from genesift.methods.themes import as_sets

@@ -13,7 +13,7 @@ from genesift.outcome import Outcome
 from genesift.pipeline.options import Options, taken_by
 
 if TYPE_CHECKING:
-    from genesift.pipeline.store import StepStore
+    from genesift.pipeline.store.steps import StepStore
 
 Own = TypeVar("Own")
 Value = TypeVar("Value")

@@ -5,7 +5,7 @@ from typing import Any
 
 from genesift.knowledge import builtin, downloads
 from genesift.knowledge.providers import GO_BRANCHES, PROVIDERS, built_in_record, recommended
-from genesift.knowledge.species import HUMAN, UNKNOWN, Species
+from genesift.knowledge.species import Species
 from genesift.messages import InputError, warn
 from genesift.pipeline.options import flag
 from genesift.pipeline.options.resources import Recommended
@@ -28,7 +28,7 @@ def files_of(source: Any, option: str, species: Species) -> list[Any]:
     """A source as it is or, for a resource name, its files. Only here can a run open a connection."""
     if (name := _provider(source, option)) is None:
         return [source]
-    resource = downloads.fetch(name, HUMAN if species == UNKNOWN else species)
+    resource = downloads.fetch(name, species.or_human)
     used(resource.record)
     return list(resource.paths)
 
@@ -47,7 +47,7 @@ def takes_built_in(source: Any, option: str, species: Species, *, named: bool = 
 
     One that the user has not `named` is never fetched.
     """
-    name, species = _provider(source, option), HUMAN if species == UNKNOWN else species
+    name, species = _provider(source, option), species.or_human
     if not name or not PROVIDERS[name].built_in or downloads.cached(name, species):
         return False
     if named and PROVIDERS[name].urls and not PROVIDERS[name].human_only and builtin.genes_of(species) is None:
@@ -60,9 +60,9 @@ def takes_built_in(source: Any, option: str, species: Species, *, named: bool = 
 def recommended_for(options: Recommended, option: str, species: Species) -> tuple[str, ...]:
     """The names that --recommended adds to an option. A provider that fails costs only its own."""
     names = []
-    for name in recommended(HUMAN if species == UNKNOWN else species, option) if options.recommended else ():
+    for name in recommended(species.or_human, option) if options.recommended else ():
         try:
-            downloads.fetch(name, HUMAN if species == UNKNOWN else species)
+            downloads.fetch(name, species.or_human)
             names.append(name)
         except InputError as error:
             warn(f"{PROVIDERS[name].title} could not be fetched, and was left out. {error}")

@@ -90,15 +90,9 @@ class Shown:
 def _text(cell: Any, column: dict[str, Any]) -> str:
     if isinstance(cell, str):
         return ", ".join(cell.split(";")[:8]) + ", …" * (cell.count(";") > 7) if column["list"] else cell
-    return (
-        ""
-        if pd.isna(cell)
-        else f"{cell:.0%}"
-        if column["share"]
-        else f"{cell:,.0f}"
-        if abs(cell) >= 1000
-        else f"{cell:.3g}"
-    )
+    if pd.isna(cell):
+        return ""
+    return format(cell, ".0%" if column["share"] else ",.0f" if abs(cell) >= 1000 else ".3g")
 
 
 def _heading(name: str) -> str:

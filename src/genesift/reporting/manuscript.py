@@ -1,7 +1,6 @@
 """A methods paragraph with the real parameters of a run, and its references."""
 
 from collections.abc import Iterator
-from pathlib import PureWindowsPath
 from typing import Any
 
 from genesift.model import Result
@@ -13,8 +12,7 @@ Sentence = tuple[str, ...]  # its text, then what it cites: keys of REFERENCES, 
 
 
 def file_name(source: dict[str, Any]) -> str:
-    """That class takes both kinds of slash for a separator."""
-    return PureWindowsPath(source.get("file") or source.get("path") or "a table in memory").name
+    return source.get("path", "a table in memory")
 
 
 def release(resource: dict[str, Any]) -> str:

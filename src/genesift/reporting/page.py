@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -31,18 +30,10 @@ SCRIPTS = (
     "start",
 )
 FULL_CONTRASTS = 4  # with more than these, the lesser tables are cut short
-_FOLDERS = re.compile(r"""(?<![^\s("'=])(?:[A-Za-z]:\\|\\\\|(?:~|\.\.?)?/)(?:[^\s/\\,;:][^/\\,;:]*[/\\])+""")
 
 
 def _asset(name: str) -> str:
     return (ASSETS / name).read_text("utf-8")
-
-
-def _without_folders(text: str, result: Result) -> str:
-    """The page is made to be sent, and a note may name a file by its whole path."""
-    for source in (source for sources in result.record["inputs"].values() for source in sources if "path" in source):
-        text = text.replace(source["path"], file_name(source))
-    return _FOLDERS.sub("", text)
 
 
 def _holds(results: list[Result]) -> str:
@@ -80,11 +71,7 @@ def write_page(path: Path, result: Result) -> None:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {
-        "file_name": file_name,
-        "release": release,
-        "public": lambda text: _without_folders(text, result),
-    }
+    environment.filters |= {"file_name": file_name, "release": release}
     page = environment.from_string(_asset("report.html")).render(
         result=result,
         outlines=outlines,

@@ -9,7 +9,7 @@ from scipy import sparse, special
 from genesift.compute import Array, slices
 from genesift.model import Design, Question
 from genesift.model.design import absorbed, basis, beyond, combined, indicators, level_means
-from genesift.stats.pvalues import log_t_two_sided
+from genesift.stats.pvalues import log_f_tail, log_t_two_sided
 
 # A few samples cannot show how heavy the tail of the variances is. Where the fitted prior is narrower than this, the
 # noisiest rows may borrow too small a variance, and pass.
@@ -227,13 +227,14 @@ def profiles(values: Array, question: Question) -> Array:
     return np.vstack([part.residuals @ to_means for _, part in solved(values, others)])
 
 
-def _spline_basis(x: Array) -> Array:
-    """Natural cubic splines with up to four knots, at quantiles."""
-    count = 1 + (len(x) >= 3) + (len(x) >= 6) + (len(x) >= 30)
-    knots = np.unique(np.quantile(x, np.linspace(0, 1, min(count, len(np.unique(x))))))
+def _spline_basis(x: Array, fitted: Array) -> Array:
+    """Natural cubic splines with up to four knots, at quantiles of the `fitted` values. Beyond those they are lines."""
+    count = 1 + (len(fitted) >= 3) + (len(fitted) >= 6) + (len(fitted) >= 30)
+    knots = np.unique(np.quantile(fitted, np.linspace(0, 1, min(count, len(np.unique(fitted))))))
     if len(knots) < 2:
         return np.ones((len(x), 1))
-    cubes = np.maximum(x[:, None] - knots[:-1], 0) ** 3 / (knots[-1] - knots[:-1])
+    cubes = np.maximum(x[:, None] - knots, 0) ** 3
+    cubes = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
     return np.column_stack([np.ones(len(x)), x, cubes[:, :-1] - cubes[:, -1:]])
 
 
@@ -253,7 +254,7 @@ def variance_prior(variance: Array, df: Array, trend: Array | None, most_df: flo
     half = df[usable] / 2
     floored = np.maximum(variance[usable], 1e-5 * (np.median(variance[usable]) or 1.0))
     logs = np.log(floored) - special.digamma(half) + np.log(half)
-    curves = np.ones((len(df), 1)) if trend is None else _spline_basis(trend)
+    curves = np.ones((len(df), 1)) if trend is None else _spline_basis(trend, trend[usable])
     coefficients, _, rank, _ = np.linalg.lstsq(curves[usable], logs)
     centre = curves @ coefficients
     halves, counts = np.unique(half, return_counts=True)
@@ -264,16 +265,6 @@ def variance_prior(variance: Array, df: Array, trend: Array | None, most_df: flo
         return np.full(len(df), floored.mean()) if trend is None else np.exp(centre), np.inf
     half_prior = _inverse_trigamma(excess)
     return np.exp(centre + special.digamma(half_prior) - np.log(half_prior)), 2 * half_prior
-
-
-def log_f_tail(f: Array, tested_df: Array, df: Array) -> Array:
-    a, b, x = df / 2, tested_df / 2, df / (df + tested_df * f)
-    p = special.betainc(a, b, x)
-    log_p, far = np.log(np.maximum(p, 1e-290)), p < 1e-290
-    # Where the incomplete beta function underflows, its series is all but geometric.
-    a, b, x = a[far], b[far], x[far]
-    log_p[far] = a * np.log(x) + b * np.log1p(-x) - special.betaln(a, b) - np.log(a * (1 - x * (a + b) / (a + 1)))
-    return log_p
 
 
 def moderated(

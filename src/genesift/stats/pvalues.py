@@ -56,21 +56,24 @@ def best_first(table: pd.DataFrame, *keys: Array) -> pd.DataFrame:
     return table.iloc[np.lexsort([*keys[::-1], *tier])].reset_index(drop=True)
 
 
-def log_t_two_sided(t: Array, df: Array | float) -> Array:
+def log_f_tail(f: Array, tested_df: Array | float, df: Array | float) -> Array:
     from scipy import special
 
-    t, df = np.broadcast_arrays(np.abs(t), df)
-    p = 2 * special.stdtr(df, -t)
-    far = p < 1e-290
-    log_p = np.log(np.where(far, 1.0, p))
-    # The incomplete beta function as a series, summed where the direct formula underflows.
-    a, x = df[far] / 2, df[far] / (df[far] + t[far] ** 2)
-    term, series = np.ones(len(a)), np.ones(len(a))
-    for step in range(2000 if len(a) else 0):
-        term *= x * (a + 0.5 + step) / (a + 1 + step)
-        series += term
-    log_p[far] = a * np.log(x) + 0.5 * np.log1p(-x) - np.log(a) - special.betaln(a, 0.5) + np.log(series)
+    a, b, x = np.broadcast_arrays(np.divide(df, 2), np.divide(tested_df, 2), df / (df + tested_df * f))
+    p = special.betainc(a, b, x)
+    log_p, far = np.log(np.maximum(p, 1e-290)), p < 1e-290
+    # Where the incomplete beta function underflows, it is summed as a series.
+    a, b, x = a[far], b[far], x[far]
+    term, series, step = np.ones(len(a)), np.ones(len(a)), 0
+    while (term > 1e-16).any() and step < 2000:
+        term *= x * (a + b + step) / (a + 1 + step)
+        series, step = series + term, step + 1
+    log_p[far] = a * np.log(np.maximum(x, SMALLEST)) + b * np.log1p(-x) - special.betaln(a, b) + np.log(series / a)
     return log_p
+
+
+def log_t_two_sided(t: Array, df: Array | float) -> Array:
+    return log_f_tail(np.square(t), 1, df)
 
 
 def ranks(values: Array) -> Array:

@@ -16,10 +16,6 @@ from genesift.pipeline.views import Listing, Section
 if TYPE_CHECKING:
     import pandas as pd
 
-CONTROL_KEYS = {
-    *("control", "ctrl", "ctl", "con", "untreated", "mock", "vehicle"),
-    *("wt", "wildtype", "nc", "normal", "naive"),
-}
 TABLES = [
     Table(
         "qpcr",
@@ -69,15 +65,14 @@ class QpcrOptions(Given, SheetOptions, Asked, Adjustments, IdOptions, group="qPC
 
 def _plain_contrast(sheet: "pd.DataFrame") -> str:
     """The comparison, where one column has just two levels and one of them is plainly the control."""
-    from genesift.io.layout import key
+    from genesift.io.levels import BASELINE, read_column
 
-    found = []
-    for name in sheet:
-        levels = sorted(
-            {key(level): level for level in sheet[name]}.values(), key=lambda level: key(level) in CONTROL_KEYS
-        )
-        if len(levels) == 2 and [key(level) in CONTROL_KEYS for level in levels] == [False, True]:
-            found.append(":".join([name, *levels]))
+    columns = [column for name in sheet if len((column := read_column(sheet, name)).levels) == 2]
+    found = [
+        ":".join([column.name, *sorted(column.levels, key=lambda level: bool(BASELINE.fullmatch(level)))])
+        for column in columns
+        if all(column.levels) and sum(bool(BASELINE.fullmatch(level)) for level in column.levels) == 1
+    ]
     if len(found) != 1:
         raise InputError(
             "Say what to compare with --contrast COLUMN:CASE:CONTROL. The column can be in the Ct table or in "
@@ -90,8 +85,8 @@ def _plain_contrast(sheet: "pd.DataFrame") -> str:
 def qpcr(options: QpcrOptions) -> Outcome:
     import numpy as np
 
-    from genesift.io.design import select
     from genesift.io.layout import key
+    from genesift.io.levels import select
     from genesift.io.qpcr import read_cts
     from genesift.io.sheet import align_sheet
     from genesift.io.source import is_path

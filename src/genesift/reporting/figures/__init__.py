@@ -16,7 +16,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from genesift.compute import progress
-from genesift.io.results import safe_names
+from genesift.io.writer import safe_names
 from genesift.messages import InputError, listing
 from genesift.model import Result
 from genesift.pipeline import catalog

@@ -1,63 +1,27 @@
-"""The one writer: results as files, and back. Numbers keep every digit, so a result reads back exactly."""
+"""A result as files, and back: in today's format, and through a migration from each earlier one."""
 
 import json
 import re
 import shutil
-import unicodedata
 import weakref
-from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genesift.compute import slices
-from genesift.io.cell_text import cell_texts, is_numeric
+from genesift.io.writer import safe_names, write_json, write_table
 from genesift.messages import InputError, Note
 from genesift.model import Outcome, Result
+from genesift.pipeline.store.private import without_folders
 from genesift.version import FORMAT_VERSION
 
 RECORD = "run.json"
 FIGURE_DATA = "figure_data"
-MAX_NAME_BYTES = 80
-CELLS_AT_ONCE = 2_000_000
-_NEEDS_QUOTES = re.compile(r'["\t\r\n]')
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|figures|inputs|figure_data)", re.I)
-
-
-def safe_names(names: Iterable[str]) -> dict[str, str]:
-    """A distinct file name for each text, on every system."""
-    files: dict[str, str] = {}
-    for name in names:
-        base = re.sub(r"[^\w+-]+", "_", unicodedata.normalize("NFC", name)).strip("_+-")
-        base = base.encode()[:MAX_NAME_BYTES].decode(errors="ignore") or "unnamed"
-        base = file = f"{base}_" if _RESERVED.fullmatch(base) else base
-        number = 1
-        while file.casefold() in map(str.casefold, files.values()):
-            number += 1
-            file = f"{base}_{number}"
-        files[name] = file
-    return files
 
 
 def _kind(column: pd.Series) -> str:
     return str(column.dtype) if column.dtype.kind in "iufb" else "text"
-
-
-def _quoted(cells: list[str]) -> list[str]:
-    if not _NEEDS_QUOTES.search("".join(cells)):
-        return cells
-    return ['"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell for cell in cells]
-
-
-def write_table(path: Path, table: pd.DataFrame) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        file.write("\t".join(_quoted(list(map(str, table.columns)))) + "\n")
-        for rows in slices(len(table), CELLS_AT_ONCE // max(table.shape[1], 1)):
-            cells = (cell_texts(c) if is_numeric(c) else _quoted(cell_texts(c)) for _, c in table[rows].items())
-            file.write("\n".join(map("\t".join, zip(*cells))) + "\n")
 
 
 def _read_table(path: Path, kinds: dict[str, str]) -> pd.DataFrame:
@@ -71,11 +35,6 @@ def _read_table(path: Path, kinds: dict[str, str]) -> pd.DataFrame:
         skip_blank_lines=False,
     )
     return table[list(kinds)]
-
-
-def write_json(path: Path, content: object) -> None:
-    text = json.dumps(content, indent=1, ensure_ascii=False, default=lambda value: value.tolist())
-    path.write_text(text + "\n", "utf-8", "replace", newline="\n")
 
 
 class Writer:
@@ -127,23 +86,6 @@ def read_outcome(folder: Path, index: dict[str, Any]) -> Outcome:
         {name: np.load(folder / FIGURE_DATA / f"{name}.npy") for name in index["arrays"]},
         index["facts"],
     )
-
-
-def without_folders(content: Any, paths: Iterable[str]) -> Any:
-    """The same texts, lists and dicts with only the file names of these paths, and of the files beside or in them."""
-    folders = {parent for path in paths if (parent := path[: -len(PureWindowsPath(path).name)]).strip("/\\.")}
-    if not folders:
-        return content
-    pattern = re.compile(r"(?<![\w/\\])(?:" + "|".join(map(re.escape, sorted(folders, key=len, reverse=True))) + ")")
-
-    def cleaned(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: cleaned(item) for name, item in value.items()}
-        if isinstance(value, list | tuple):
-            return list(map(cleaned, value))
-        return pattern.sub("", value) if isinstance(value, str) else value
-
-    return cleaned(content)
 
 
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:

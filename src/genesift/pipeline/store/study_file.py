@@ -11,14 +11,15 @@ import pandas as pd
 
 from genesift.io.cells import is_anndata
 from genesift.io.exports import write_gmt
-from genesift.io.results import Writer, write_table
 from genesift.io.source import Text, is_path
 from genesift.io.table import FrameTable
+from genesift.io.writer import write_table
 from genesift.messages import InputError
 from genesift.model import Result
 from genesift.pipeline.catalog import COMMANDS, OPTIONS
 from genesift.pipeline.fingerprints import sources_in
 from genesift.pipeline.sources import resource_name
+from genesift.pipeline.store.formats import Writer
 from genesift.version import FORMAT_VERSION
 
 STUDY_FILE = "study.toml"

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from genesift.io.cache import file_digest, whole_file
-from genesift.io.results import RECORD, Writer, write_json
+from genesift.io.writer import write_json
 from genesift.messages import InputError, listing
 from genesift.model import Outcome
+from genesift.pipeline.store.formats import RECORD, Writer
 
 STATE = ".genesift"
 

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from genesift.io.cache import digest, whole_file
-from genesift.io.folder import STATE, Folder, hashes, read_json
-from genesift.io.results import Writer, read_outcome, write_json
+from genesift.io.writer import write_json
 from genesift.knowledge.downloads import cache_state
 from genesift.model import Outcome
 from genesift.pipeline.fingerprints import Hashes
 from genesift.pipeline.options import Options, described
+from genesift.pipeline.store.folder import STATE, Folder, hashes, read_json
+from genesift.pipeline.store.formats import Writer, read_outcome
 from genesift.version import __version__
 
 STEP_RECORD = "step.json"

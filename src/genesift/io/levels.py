@@ -13,12 +13,11 @@ from genesift.messages import InputError, counted, listing, note
 from genesift.model.design import Column
 from genesift.model.expression import texts
 
-REST = "rest"
 # Fewer than for numbers: none, null, ND and - are common names of treatments, genotypes and diets.
 _MISSING = {"", "na", "n/a", "nan", "<na>", "#n/a", "#nv", "?", "--", "---"}
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1[ ;_]?)+", re.I)
-_BASELINE = re.compile(
-    r"control|ctrl?|ctl|wt|wild.?type|untreated|untrt|unstim\w*|mock|naive|vehicle|dmso|normal|healthy|baseline|"
+BASELINE = re.compile(
+    r"con(trol)?|ctr?l|ctr|nc|wt|wild.?type|untreated|untrt|unstim\w*|mock|naive|vehicle|dmso|normal|healthy|baseline|"
     r"pre|before|none|no|false|-",
     re.I,
 )
@@ -65,7 +64,7 @@ def _natural(label: str) -> tuple[bool, list[str | float]]:
     """Controls first, and day 4 before day 10."""
     parts = re.split(r"(\d+(?:\.\d+)?)", label)
     words = [float(part) if place % 2 else part.casefold() for place, part in enumerate(parts)]
-    return not _BASELINE.fullmatch(label), [*words[:-1], f"{words[-1]}\0{label}"]
+    return not BASELINE.fullmatch(label), [*words[:-1], f"{words[-1]}\0{label}"]
 
 
 def read_column(sheet: pd.DataFrame, name: str) -> Column:
@@ -100,15 +99,3 @@ def select(sheet: pd.DataFrame, conditions: Sequence[str], noun: str = "sample")
     if not keep.all():
         note(f"--where kept {counted(keep.sum(), noun)} of {len(keep):,}.")
     return keep
-
-
-def split_contrast(sheet: pd.DataFrame, contrast: str) -> tuple[str, str, str]:
-    """Column, case and control. Each may hold colons of its own."""
-    parts = contrast.split(":")
-    if len(parts) < 3:
-        raise InputError(f"--contrast {contrast}: write it as COLUMN:CASE:CONTROL, such as group:treated:control.")
-    cuts = [(i, j) for i in range(1, len(parts)) for j in range(i + 1, len(parts))]
-    readings = [tuple(":".join(words).strip() for words in (parts[:i], parts[i:j], parts[j:])) for i, j in cuts]
-    fitting = [(c, a, b) for c, a, b in readings if c in sheet and a in set(sheet[c]) and b in {*sheet[c], REST}]
-    column, case, control = (fitting or readings)[0]
-    return column, case, control
