@@ -17,6 +17,10 @@ class UnsuitableError(InputError):
     """Sound input that one method cannot use. A whole study goes on without that method."""
 
 
+class SheetError(InputError):
+    """Findings that depend on how the sample sheet is read. Only the user can settle that."""
+
+
 class Note(NamedTuple):
     text: str
     warning: bool = False

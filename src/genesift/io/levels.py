@@ -17,8 +17,8 @@ from genesift.model.expression import texts
 _MISSING = {"", "na", "n/a", "nan", "<na>", "#n/a", "#nv", "?", "--", "---"}
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1[ ;_]?)+", re.I)
 BASELINE = re.compile(
-    r"con(trol)?|ctr?l|ctr|nc|wt|wild.?type|untreated|untrt|unstim\w*|mock|naive|vehicle|dmso|normal|healthy|baseline|"
-    r"pre|before|none|no|false|-",
+    r"con(trol)?|ctr?l|ctr|nc|wt|wild.?type|(un|non.?)(treated|trt|stim\w*|infected|exposed|affected)|mock|naive|"
+    r"vehicle|dmso|normal|healthy|baseline|pre|before|none|no|false|-",
     re.I,
 )
 
@@ -85,17 +85,17 @@ def read_column(sheet: pd.DataFrame, name: str) -> Column:
 
 
 def select(sheet: pd.DataFrame, conditions: Sequence[str], noun: str = "sample") -> Array:
-    """The rows that meet every `COLUMN=VALUE`. Several values for one column mean any of them."""
+    """The rows that meet every `COLUMN=VALUE` and `COLUMN!=VALUE`. Several values for one column mean any of them."""
     allowed: dict[str, Array] = {}
     for condition in conditions:
-        name, equals, value = condition.partition("=")
-        if not equals:
-            raise InputError(f"--where {condition}: write it as COLUMN=VALUE.")
-        column = column_of(sheet, name.strip())
-        allowed[column.name] = allowed.get(column.name, False) | has_level(sheet, column, value)
+        if not (found := re.fullmatch(r"([^=]*?)\s*([!<>~^]?)=(.*)", condition, re.S)) or found[2] not in "!":
+            raise InputError(f"--where {condition}: write it as COLUMN=VALUE or COLUMN!=VALUE. The option can repeat.")
+        column = column_of(sheet, found[1].strip())
+        rows = has_level(sheet, column, found[3])
+        allowed |= {condition: ~rows} if found[2] else {column.name: allowed.get(column.name, False) | rows}
     keep = np.all([np.ones(len(sheet), dtype=bool), *allowed.values()], axis=0)
     if not keep.any():
         raise sheet_error(sheet, f"no {noun} meets all of --where {listing(conditions)}. Drop a condition.")
     if not keep.all():
-        note(f"--where kept {counted(keep.sum(), noun)} of {len(keep):,}.")
+        note(f"Kept {counted(keep.sum(), noun)} of {len(keep):,}, where {listing(conditions)}.")
     return keep

@@ -106,7 +106,8 @@ def differential_expression(fit: Fit, question: Question, *, by_fold_change: boo
         own = own._replace(variance=own.variance * design.optimism**0.5)  # less than for sets, whose noise is shared
     tests, log2fc = moderated(_as_limma(found, fit, question), trend), found.effect
     unchanged = own is found and question.signed and (tests.df - found.df).max() < CAUTIOUS_PRIOR_DF
-    cautious = np.maximum(tests.log_p, (tests if unchanged else moderated(own, trend, CAUTIOUS_PRIOR_DF)).log_p)
+    unchanged &= question.trusted_df >= design.residual_df
+    wary = tests if unchanged else moderated(own, trend, CAUTIOUS_PRIOR_DF, most_df=question.trusted_df)
     if not question.signed:
         changes = steps(profiles(fit.values, question), question)
         log2fc = changes[np.arange(len(changes)), np.abs(changes).argmax(axis=1)]
@@ -119,8 +120,9 @@ def differential_expression(fit: Fit, question: Question, *, by_fold_change: boo
         raise InputError("No gene has values in both groups. Check the matrix for empty cells.")
     if not tested.all():
         note(f"{counted((~tested).sum(), 'gene')} left untested for lack of values in a group.")
-    columns = {"log2fc": log2fc, "mean": mean, "stat": stat, "log_p": tests.log_p, "log_p_cautious": cautious}
-    kept = {name: column[tested] for name, column in (columns | {"se": tests.se, "df": tests.df}).items()}
+    columns = {"log2fc": log2fc, "mean": mean, "stat": stat, "log_p": tests.log_p}
+    columns |= {"log_p_cautious": np.maximum(tests.log_p, wary.log_p), "se": tests.se, "df": tests.df}
+    kept = {name: column[tested] for name, column in columns.items()}
     return Changes(fit.genes.take(tested), signed=question.signed or by_fold_change, **kept)
 
 

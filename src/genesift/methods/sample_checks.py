@@ -74,7 +74,7 @@ def _most_variable(values: Array, model: Array) -> Array:
 
 def _flag_labels(flags: Array, fit: Fit, question: Question, variable: Array) -> None:
     """With blocks and covariates taken out, which could otherwise pass for a group."""
-    if question.x is not None or len(question.levels) > MOST_LEVELS:
+    if len(question.levels) > MOST_LEVELS or (question.x is not None and len(set(question.x)) > MOST_LEVELS):
         return
     if question.adjusted:
         variable = _most_variable(fit.values, fit.design.columns(question.adjusted))

@@ -1,6 +1,7 @@
 """The sample sheet against the model: does the answer depend on a column that was left out, or misread?"""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,11 +11,11 @@ import numpy as np
 from scipy import special
 
 from genesift.compute import Array
-from genesift.messages import InputError, counted, notes_into, warn
+from genesift.messages import SheetError, counted, notes_into, warn
 from genesift.methods.de import differential_expression
 from genesift.methods.subjects import arranged, consensus_correlation
 from genesift.model import Fit, Question
-from genesift.model.design import Column, basis, beyond, combined, indicators, level_means
+from genesift.model.design import HIDDEN, Column, basis, beyond, combined, indicators, level_means
 from genesift.stats.linear import residuals
 
 SCREENED_GENES, REFITTED_CELLS = 1000, 600_000
@@ -22,6 +23,8 @@ BEYOND_CHANCE = 0.01
 FEWEST_FINDINGS = 3
 WORTH_A_HINT = 1.2  # times the findings
 _SUBJECT = re.compile(r"donor|patient|subject|individual|participant|mouse|animal|biosample|(\b|_)rat(\b|_)", re.I)
+_CONDITION = re.compile(r"condition|group|treatment", re.I)
+FEW_LEVELS = 4  # as a factor of the experiment has, and a column of subjects has not
 
 
 class _Suspect(NamedTuple):
@@ -33,6 +36,7 @@ class _Suspect(NamedTuple):
 class _Check:
     def __init__(self, fit: Fit, question: Question) -> None:
         self.question, self.count = question, len(fit.samples)
+        self.declared = question.adjusting({}, HIDDEN)  # hidden factors absorb subjects, and make them no replicates
         self.every = int(np.clip(fit.values.size // REFITTED_CELLS, 1, max(len(fit.values) // SCREENED_GENES, 1)))
         some = slice(None, None, self.every)
         weights = None if fit.weights is None else fit.weights[some]
@@ -89,42 +93,59 @@ class _Check:
     def now(self) -> int:
         return self.findings(self.question) or 0
 
+    def gains(self, after: int) -> bool:
+        return after >= max(WORTH_A_HINT * self.now, self.now + FEWEST_FINDINGS)
+
     def suspect(self, column: Column) -> _Suspect | None:
         """An unused column that explains the residuals, with the part that it would play."""
-        question, sizes = self.question, np.bincount(column.codes)
-        cells, groups = combined(column.codes, question.places).max() + 1, len(set(question.places))
-        if cells == groups or sizes.max() == self.count:
-            return None  # it only renames the groups
-        named = _SUBJECT.search(column.name) is not None
+        question, sizes, named = self.declared, np.bincount(column.codes), _SUBJECT.search(column.name) is not None
+        cells, hiding = (
+            combined(column.codes, question.places),
+            question if HIDDEN in self.question.design.terms else None,
+        )
+        if sizes.max() == self.count or (not named and _renames(column, question)):
+            return None
+        line = 0.0 if column.numbers is None or named else self.explained(_centred(column.numbers))
         if (
             column.numbers is not None
             and len(sizes) > self.count / 2 + 1
             and not named
             and not _pairs(column, question)
         ):
-            return _Suspect(column, "--covariate", self.explained(_centred(column.numbers)))
+            return _Suspect(column, "--covariate", line)
         if sizes.max() == 1:
             return None
-        levels = indicators(column.codes)
-        if named and cells < self.count and len(sizes) > 2:
-            return _Suspect(column, "--subject", self.explained(indicators(combined(column.codes, question.places))))
-        if not (share := self.explained(levels)):
-            return None
-        if not question.adjusting({column.name: levels}).confounded:
-            pairs_in_part = sizes.min() == 1 and len(sizes) > self.count / 3
-            return _Suspect(column, "--subject" if pairs_in_part else "--block", share)
-        # With one level in some group, it describes that group further, as a dose or a subtype does.
-        per_group = np.bincount(
-            question.places[np.unique(combined(column.codes, question.places), return_index=True)[1]]
+        if named and cells.max() + 1 < self.count and len(sizes) > 2:
+            return _Suspect(column, "--subject", self.explained(indicators(cells), hiding))
+        levels, firsts = indicators(column.codes), np.unique(cells, return_index=True)[1]
+        if question.adjusting({column.name: levels}).confounded:
+            # With one level in some group, it describes that group further, as a dose or a subtype does.
+            per_group = np.bincount(question.places[firsts])
+            nested = question.x is not None or per_group[per_group > 0].min() > 1
+            return _Suspect(column, "--subject", self.explained(levels, hiding)) if nested else None
+        share, in_one_group = self.explained(levels), np.bincount(column.codes[firsts]) == 1
+        if len(sizes) >= FEW_LEVELS and line > 0.6 * share * (len(sizes) - 1):
+            return _Suspect(column, "--covariate", line)
+        partly = (sizes.min() == 1 and len(sizes) > self.count / 3) or in_one_group.sum() > max(
+            FEW_LEVELS, len(sizes) / 2
         )
-        return _Suspect(column, "--subject", share) if per_group[per_group > 0].min() > 1 else None
+        return _Suspect(column, "--subject" if partly else "--block", share)
 
     def with_column(self, suspect: _Suspect) -> int | None:
         column = suspect.column
         if suspect.option == "--subject":
-            return self.findings(*arranged(self.question, column))
+            return self.findings(*arranged(self.declared, column))
         term = indicators(column.codes) if suspect.option == "--block" else _centred(column.numbers)
         return self.findings(self.question.adjusting({column.name: term}))
+
+
+def _renames(column: Column, question: Question) -> bool:
+    """Whether it only spells the groups another way. Labels of a number are few, or in its order; subjects are not."""
+    if combined(column.codes, question.places).max() + 1 > len(set(question.places)):
+        return False
+    if question.x is None or len(column.levels) <= FEW_LEVELS:
+        return True
+    return bool((np.diff(level_means(question.x[None], column.codes)[0]) > 0).all())
 
 
 def _centred(numbers: Array | None) -> Array:
@@ -134,13 +155,16 @@ def _centred(numbers: Array | None) -> Array:
 
 def _pairs(column: Column, question: Question) -> bool:
     """Whether numbers that repeat do so only across the groups, as the ids of pairs do, and too often for chance."""
-    return (np.bincount(column.codes) > 1).sum() >= 4 and combined(column.codes, question.places).max() + 1 == len(
-        column.codes
-    )
+    alone_in_group = combined(column.codes, question.places).max() + 1 == len(column.codes)
+    return alone_in_group and (np.bincount(column.codes) > 1).sum() >= 4
 
 
-def _stop(column: Column, cause: str, fix: str) -> InputError:
-    return InputError(f"{cause} {fix} To go on as it is, give --ignore {column.name}.")
+def _given(option: str, column: Column) -> str:
+    return f"{option} {shlex.quote(column.name)}"
+
+
+def _stop(column: Column, cause: str, fix: str) -> SheetError:
+    return SheetError(f"{cause} {fix} To go on as it is, give {_given('--ignore', column)}.")
 
 
 def _check_numbers(check: _Check, column: Column) -> None:
@@ -148,34 +172,54 @@ def _check_numbers(check: _Check, column: Column) -> None:
     question, name, levels = check.question, column.name, len(column.levels)
     if question.design.terms[name].shape[1] > 1:
         if levels > check.count / 3 and not _pairs(column, question) and not _SUBJECT.search(name):
-            after = check.findings(question.adjusting({name: _centred(column.numbers)})) or 0
-            if after >= max(WORTH_A_HINT * check.now, FEWEST_FINDINGS):
+            as_line = check.findings(question.adjusting({name: _centred(column.numbers)})) or 0
+            if as_line >= max(WORTH_A_HINT * check.now, FEWEST_FINDINGS):
                 cause = (
                     f"Column {name!r} has {levels} different numbers in {check.count} samples, and as a block "
-                    f"it leaves {counted(check.now, 'finding')} of about {after:,}."
+                    f"it leaves {counted(check.now, 'finding')} of about {as_line:,}."
                 )
-                raise _stop(column, cause, f"If it is a measurement, give --covariate {name} in its place.")
-    elif 2 < levels <= check.count / 2 and check.explained(indicators(column.codes)) and check.now >= FEWEST_FINDINGS:
-        left = check.findings(question.adjusting({name: indicators(column.codes)}))
-        if left is not None and left < check.now / 2:
-            cause = (
-                f"Column {name!r} was fitted as a straight line, but its {levels} values do not lie on one. "
-                f"As a factor, it leaves {left:,} of about {check.now:,} findings."
-            )
-            raise _stop(column, cause, f"If it numbers batches, give --block {name}, or C({name}) in --design.")
+                raise _stop(
+                    column, cause, f"If it is a measurement, give {_given('--covariate', column)} in its place."
+                )
+    elif 2 < levels <= check.count / 2 and check.explained(indicators(column.codes)):
+        if (after := check.findings(question.adjusting({name: indicators(column.codes)}))) is None:
+            return
+        cause = (
+            f"Column {name!r} was fitted as a straight line, but its {levels} values do not lie on one. "
+            f"As a factor, it gives {after:,} findings in place of about {check.now:,}."
+        )
+        fix = f"If it numbers batches, give {_given('--block', column)}, or C({name}) in --design."
+        if check.now >= FEWEST_FINDINGS and after < check.now / 2:
+            raise _stop(column, cause, fix)
+        if check.gains(after):
+            warn(f"{cause} {fix}")
 
 
-def _is_crossing(suspect: _Suspect, others: Sequence[_Suspect], question: Question) -> bool:
-    """Whether a nested column only spells out the question's groups by a factor that explains more."""
-    cells = combined(suspect.column.codes, question.places).max()
-    return any(
-        other.option == "--block"
-        and other.share > 1.5 * suspect.share
-        and cells
-        == combined(other.column.codes, question.places).max()
-        == combined(other.column.codes, suspect.column.codes, question.places).max()
-        for other in others
+def _is_crossing(suspect: _Suspect, others: Sequence[_Suspect], columns: Sequence[Column], question: Question) -> bool:
+    """Whether a nested column only names the combinations of the question's groups with another factor.
+
+    Lanes within each donor and group have that layout too, so it takes a telling name, few levels or a larger share.
+    """
+    own, shares = suspect.column, {other.column.name: other.share for other in others if other.option == "--block"}
+    cells = combined(own.codes, question.places).max()
+    return not _SUBJECT.search(own.name) and any(
+        _CONDITION.search(own.name)
+        or shares.get(other.name, 0) > 1.5 * suspect.share
+        or (other.name in question.columns and len(other.levels) < FEW_LEVELS and not _SUBJECT.search(other.name))
+        for other in columns
+        if cells
+        == combined(other.codes, question.places).max()
+        == combined(other.codes, own.codes, question.places).max()
+        and other.codes.max() < own.codes.max()
     )
+
+
+def _warn_of_twins(columns: Sequence[Column], question: Question) -> None:
+    """No data can tell the groups from a subject or batch that is one of them."""
+    for column in columns if question.x is None else ():
+        same = combined(column.codes, question.places).max() == column.codes.max() == combined(question.places).max()
+        if same and (_SUBJECT.search(column.name) or "batch" in column.name.lower()):
+            warn(f"Each group is one {column.name!r}, so every finding may be a difference between those alone.")
 
 
 def check_sheet(fit: Fit, question: Question, columns: Sequence[Column], *, summable: bool = False) -> None:
@@ -194,10 +238,9 @@ def check_sheet(fit: Fit, question: Question, columns: Sequence[Column], *, summ
     for column in columns:
         if column.numbers is not None and column.name in question.adjusted:
             _check_numbers(check, column)
-    suspects = [
-        s for column in columns if column.name not in question.columns and (s := check.suspect(column)) and s.share
-    ]
-    suspects = [s for s in suspects if s.option != "--subject" or not _is_crossing(s, suspects, question)]
+    _warn_of_twins(unused := [column for column in columns if column.name not in question.columns], question)
+    suspects = [s for s in map(check.suspect, unused) if s and s.share]
+    suspects = [s for s in suspects if s.option != "--subject" or not _is_crossing(s, suspects, columns, question)]
     seen, hints = set(), []
     for suspect in sorted(suspects, key=lambda s: (s.option != "--subject", -s.share)):
         column, name = suspect.column, suspect.column.name
@@ -211,24 +254,19 @@ def check_sheet(fit: Fit, question: Question, columns: Sequence[Column], *, summ
             if nested
             else f"Column {name!r} is not in the model, but it explains much noise and is uneven over the groups."
         )
-        fix = f"Give {suspect.option} {name}" + f" (or add up lanes or cells with --sum-by {name})" * (
-            nested and summable
-        )
+        fix = f"Give {_given(suspect.option, column)}"
+        fix += f" (or add up lanes or cells with {_given('--sum-by', column)})." if nested and summable else "."
+        cause += f" Allowing for it leaves {after or 0:,} of about {check.now:,} findings."
         if check.now >= FEWEST_FINDINGS and (after or 0) < check.now / 2 and (after is not None or nested):
-            raise _stop(
-                column, f"{cause} Allowing for it leaves {after or 0:,} of about {check.now:,} findings.", f"{fix}."
-            )
-        if after is not None and after >= max(WORTH_A_HINT * check.now, check.now + FEWEST_FINDINGS):
+            raise _stop(column, cause, fix)
+        if after is None:
+            continue
+        if check.gains(after):
+            gain = f"there would be about {after:,} findings, in place of about {check.now:,}"
             hints.append(
-                (
-                    after,
-                    f"Column {name!r} explains much of the noise. With {suspect.option} {name} there would "
-                    f"be about {after:,} findings, in place of about {check.now:,}.",
-                )
+                (after, f"Column {name!r} explains much of the noise. With {_given(suspect.option, column)} {gain}.")
             )
-        elif after is not None and (
-            after < 0.8 * check.now or (nested and not check.now and not _pairs(column, question))
-        ):
-            warn(f"{cause} Allowing for it leaves {after:,} of about {check.now:,} findings. {fix}.")
+        elif after < 0.8 * check.now or (nested and not check.now and not _pairs(column, question)):
+            warn(f"{cause} {fix}")
     for _, hint in sorted(hints, reverse=True)[:2]:
         warn(hint)

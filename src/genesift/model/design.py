@@ -230,6 +230,16 @@ class Question:
         own = beyond(self.tested, self.nuisance)
         return own.T @ own
 
+    @cached_property
+    def trusted_df(self) -> float:
+        """Where the answer rests on a few of the samples, the others cannot vouch for the tail of their noise.
+
+        This is twice the degrees of freedom of Bell and McCaffrey (2002), so only lopsided designs fall below their own.
+        """
+        reliance = (basis(beyond(self.tested, self.nuisance)) ** 2).sum(axis=1)
+        free = np.maximum(1 - leverages(self.design.matrix), 1e-9)
+        return max(2 * reliance.sum() ** 2 / ((reliance**2 / free).sum() or 1), 1.0)
+
     @property
     def confounded(self) -> bool:
         """Whether some of what is asked cannot be estimated. An interaction goes on without its empty cells."""

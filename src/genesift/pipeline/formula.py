@@ -57,8 +57,13 @@ def parse_terms(sheet: pd.DataFrame, text: str, option: str) -> list[Term]:
     where, bare = f"{option} {text!r}", re.sub("`[^`]*`", "x", text)
     if "|" in bare:
         raise InputError(f"{where}: random effects are not written in the formula. Name the column with --subject.")
-    # Powers and long products expand without bound.
-    if re.search(r"\*\*|\^", bare) or len(bare) > 300 or bare.count("*") > 6 or len(re.findall(r"(?<!\w)\(", bare)) > 4:
+    # A lone dot stands for all columns. Powers and long products expand without bound.
+    if (
+        re.search(r"\*\*|\^|(?<!\w)\.(?!\w)", bare)
+        or len(bare) > 300
+        or bare.count("*") > 6
+        or len(re.findall(r"(?<!\w)\(", bare)) > 4
+    ):
         raise InputError(f"{where}: write out the terms that you need, joined by + and :, and a curve as poly(x, 2).")
     try:
         parsed = Formula(text)
@@ -85,7 +90,10 @@ def split_contrast(sheet: pd.DataFrame, contrast: str) -> tuple[str, str, str]:
     """Column, case and control. Each may hold colons of its own."""
     parts = contrast.split(":")
     if len(parts) < 3:
-        raise InputError(f"--contrast {contrast}: write it as COLUMN:CASE:CONTROL, such as group:treated:control.")
+        raise InputError(
+            f"--contrast {contrast}: write it as COLUMN:CASE:CONTROL, such as group:treated:control, or with spaces "
+            "around each sign, as in 'group: (B + C) / 2 - A'."
+        )
     cuts = [(i, j) for i in range(1, len(parts)) for j in range(i + 1, len(parts))]
     readings = [tuple(":".join(words).strip() for words in (parts[:i], parts[i:j], parts[j:])) for i, j in cuts]
     fitting = [(c, a, b) for c, a, b in readings if c in sheet and a in set(sheet[c]) and b in {*sheet[c], REST}]

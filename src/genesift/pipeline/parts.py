@@ -11,7 +11,9 @@ from genesift.pipeline.data import levels_of
 from genesift.pipeline.spec import Command
 
 Choices = dict[str, dict[str, Any]]  # by title, the options that set one part apart
-NAMING_COLUMNS = ("contrast", "test", "design", "block", "covariate", "subject", "where", "by", "sum_by")
+_IN_FORMULA = r"`[^`]+`|(?<![\w=])[^\W\d][\w. ]*(?![\w. (=])"
+NAMING_COLUMNS = {"contrast": "^[^:]+", "test": _IN_FORMULA, "design": _IN_FORMULA, "where": "^[^!=]+"}
+NAMING_COLUMNS |= dict.fromkeys(["block", "covariate", "subject", "by", "sum_by"], ".+")
 
 
 def _data_sets(command: Command, data: Sequence[Any]) -> Choices:
@@ -42,9 +44,11 @@ def _questions(values: Mapping[str, Any]) -> Choices:
 
 def sheet_columns(values: Mapping[str, Any]) -> tuple[str, ...]:
     """The columns of the sample sheet that the options name."""
-    given = (values.get(name) or () for name in NAMING_COLUMNS)
-    texts = (text for value in given for text in ([value] if isinstance(value, str) else value))
-    return tuple(dict.fromkeys(re.split("[:=+*]", text)[0].strip("~ ") for text in texts))
+    names = []
+    for option, pattern in NAMING_COLUMNS.items():
+        for text in [given] if isinstance(given := values.get(option) or (), str) else given:
+            names += [name.strip("~` ") for name in re.findall(pattern, text)]
+    return tuple(filter(None, dict.fromkeys(names)))
 
 
 def split(command: Command, data: Sequence[Any], values: Mapping[str, Any]) -> dict[str, SimpleNamespace]:

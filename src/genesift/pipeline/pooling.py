@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genesift.io.levels import column_of, select
+from genesift.io.levels import column_of, read_column, select
 from genesift.io.names import key
 from genesift.io.sheet import SAMPLE_KEYS
 from genesift.io.table import MAX_COLUMNS
@@ -20,6 +20,7 @@ from genesift.model.resources import incidence
 CELLS_FROM = 100
 CELL_DENSITY = 0.35
 CELLS_OF_A_SUBJECT = 20
+MOST_APART = 15  # numbers, such as times, that may split the cells of one sample
 _SUBJECT = re.compile("(donor|patient|subject|individual|mouse|animal|participant|sample)(id|name)?|origident")
 
 
@@ -51,8 +52,13 @@ def summed(
     chosen = [column_of(sheet, condition.split("=")[0].strip()).name for condition in where]
     rows = sheet[keep]
     for name in (column for column in sheet if key(column) in map(key, apart) and column not in {*names, *chosen}):
-        levels = rows.groupby(names)[name].nunique().max()
-        names += [name] * bool(levels > 1 and 2 * rows[name].nunique() <= len(rows))  # else it measures each cell
+        if (levels := rows.groupby(names)[name].nunique().max()) > MOST_APART and read_column(
+            rows, name
+        ).numbers is not None:
+            raise InputError(
+                f"Column {name!r} measures each cell or lane, so their sums have no value of it. Leave it out."
+            )
+        names += [name] * bool(levels > 1)
     codes = rows.groupby(names, sort=False).ngroup().to_numpy()
     groups = rows.groupby(codes)
     # A column that varies within a sample describes its cells, not the sample.

@@ -13,6 +13,7 @@ import pandas as pd
 from genesift.compute import Array
 from genesift.io.layout import key
 from genesift.io.levels import column_of, has_level, level_key, read_column, sheet_error
+from genesift.io.numbers import is_number
 from genesift.messages import InputError, counted, listing, note, notes_into, warn
 from genesift.model import Design, Question
 from genesift.model.design import Column, basis, combined, indicators
@@ -54,7 +55,9 @@ def _contrast(sheet: pd.DataFrame, text: str) -> _Contrast:
     if is_arithmetic(sheet, text):
         name, weights = level_weights(sheet, text)
         first = np.unique(read_column(sheet, name).codes, return_index=True)[1]
-        if abs(total := weights[first].sum()) > 1e-9 or not weights.any():
+        if not weights.any():
+            raise InputError(f"--contrast {text!r} compares each level with itself. Name different levels.")
+        if abs(total := weights[first].sum()) > 1e-9:
             raise InputError(
                 f"--contrast {text!r} is no comparison: the weights of its levels must cancel, and they add up to "
                 f"{total:g}. Write a mean as (B + C) / 2."
@@ -105,14 +108,18 @@ def _coded(sheet: pd.DataFrame, variable: Variable, factors: set[str]) -> _Coded
         return _Coded(column, indicators(column.codes), True)
     with np.errstate(all="ignore"):
         numbers = np.nan if column.numbers is None else FUNCTIONS.get(variable.transform, np.array)(column.numbers)
-    if not np.isfinite(numbers).all():
+    if column.numbers is None:
         what = f"--covariate {variable}" if variable.transform == "number" else variable
-        words = column.levels[~np.isfinite(pd.to_numeric(column.levels, errors="coerce"))]
-        unfit = listing(words if len(words) else column.levels, 3)
+        unfit = listing([level for level in column.levels if not is_number(level)] or column.levels, 3)
         raise sheet_error(sheet, f"{what} must hold numbers, not {unfit}. For a factor, use --block.")
+    if not np.isfinite(numbers).all():
+        unfit = listing(dict.fromkeys(column.levels[column.codes[~np.isfinite(numbers)]]), 3)
+        raise sheet_error(sheet, f"{variable} has no value for {unfit}. Add a column that holds what you mean to fit.")
     unit = np.std(numbers) or 1.0
     matrix = ((numbers - np.mean(numbers)) / unit)[:, None]  # type: ignore[index]
     if variable.transform in CURVES and (df := min(variable.df, len(column.levels) - 1)) > 1:
+        if df < variable.df:
+            note(f"{variable} was lowered to {df} degrees of freedom, all that {len(column.levels)} values allow.")
         try:
             matrix = curve(variable._replace(df=df), matrix[:, 0])
         except ValueError:
@@ -190,6 +197,11 @@ def _model_terms(sheet: pd.DataFrame, formula: str | None, asked: Sequence[Term]
     if absent := [_name(term) for term in asked if not _find(term, terms)]:
         raise InputError(
             f"--design {formula!r} has no term {listing(absent)}, so it cannot answer for it. Add the term."
+        )
+    if absent := [_name(part) for part in margins if not _find(part, terms)]:
+        raise InputError(
+            f"--design {formula!r} lacks {listing(absent)}, whose own effect would pass for an interaction. Write * in "
+            "place of the colon."
         )
     return terms
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from genesift.messages import InputError, UnsuitableError, listing, logger, note, warn
+from genesift.messages import InputError, SheetError, UnsuitableError, listing, logger, note, warn
 from genesift.model import Outcome
 from genesift.pipeline import session
 from genesift.pipeline.catalog import COMMANDS, RUN, STEPS
@@ -111,6 +111,8 @@ def _finish(job: _Job) -> Finished | InputError:
         except InputError as error:
             if job.options.level is None:
                 raise
+            if isinstance(error, SheetError):
+                raise SheetError(f"{job.title}: {error}") from None
             return error
     return Finished(outcome, log, os.getpid())
 

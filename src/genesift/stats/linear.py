@@ -159,6 +159,23 @@ def _sources(question: Question) -> tuple[Array, Array]:
     return shares / (shares.sum() or 1), np.maximum(totals - spent, 0.5)
 
 
+def _by_own_noise(found: Estimates, squares: Array, shares: Array, df: Array, design: Design) -> Estimates:
+    """With each row's variance put together from its `squares` in each source, which has these `shares` and `df`."""
+    present, parts = np.maximum(found.df, 1e-9) / design.residual_df, squares * (shares / df) + 1e-100
+    variance, own_df, kept = parts.sum(axis=1), 1 / (shares**2 / df).sum(), np.ones(1)
+    if design.correlation is not None:
+        # A row that varies mostly between subjects has only their degrees of freedom, on both sides of an F (Box 1954).
+        own_df = np.minimum(own_df, variance**2 / (parts**2 / df).sum(axis=1))
+        kept = variance**2 / (parts**2 / np.maximum(shares, 1e-9)).sum(axis=1)
+        kept = np.clip(kept, 1 / np.maximum(found.tested_df, 1), 1)
+    return found._replace(
+        variance=variance / present,
+        df=np.minimum(own_df * present, found.df),
+        explained=found.explained * kept,
+        tested_df=found.tested_df * kept,
+    )
+
+
 def estimate(values: Array, question: Question, weights: Array | None = None, *, pooled: bool = False) -> Estimates:
     """Ask the question of every row.
 
@@ -180,19 +197,17 @@ def estimate(values: Array, question: Question, weights: Array | None = None, *,
     few = question.df <= MOST_TESTED_TOGETHER
     model, last = (question.nuisance, question.tested) if few else (design.matrix, None)
     effect, information = np.zeros((2, question.df * few, len(values)))
-    explained, tested_df, squares, df, own = np.zeros((5, len(values)))
+    explained, tested_df, squares, df = np.zeros((4, len(values)))
+    by_source = np.zeros((len(values), len(sources[0]) if sources else 0))
     for rows, part in solved(values, model, weights, last, design):
         effect[:, rows], information[:, rows], explained[rows], tested_df[rows], squares[rows], df[rows] = part[:6]
         if sources:
-            own[rows] = _squares_by_source(part.residuals, design) @ (sources[0] / sources[1])
+            by_source[rows] = _squares_by_source(part.residuals, design)
     for rows, part in () if few else solved(values, question.nuisance, weights, None, design):
         explained[rows], tested_df[rows] = np.maximum(part.squares - squares[rows], 0), part.df - df[rows]
     effect, information = (effect[0], information[0]) if question.signed else (effect, information)
-    if sources and sources[0].any():
-        present = np.maximum(df, 1e-9) / design.residual_df
-        own_df = np.minimum(1 / (sources[0] ** 2 / sources[1]).sum() * present, df)
-        return Estimates(effect, information, own / present, own_df, explained, tested_df, question.signed)
-    return Estimates(effect, information, squares / np.maximum(df, 1), df, explained, tested_df, question.signed)
+    found = Estimates(effect, information, squares / np.maximum(df, 1), df, explained, tested_df, question.signed)
+    return _by_own_noise(found, by_source, *sources, design) if sources and sources[0].any() else found
 
 
 def row_means(values: Array) -> Array:
@@ -272,6 +287,7 @@ def moderated(
     trend: Array | None = None,
     most_prior_df: float = np.inf,
     prior: tuple[Array, float] | None = None,
+    most_df: float = np.inf,
 ) -> Tests:
     """Test with variances shrunk to a prior.
 
@@ -283,9 +299,11 @@ def moderated(
         A cap on the weight of the fitted prior.
     prior
         A variance per row and its degrees of freedom, in place of the prior that is fitted to these rows.
+    most_df
+        A cap on a row's own degrees of freedom in its p-value.
     """
     centre, prior_df = prior or variance_prior(found.variance, found.df, trend, most_prior_df)
-    df = np.minimum(found.df + prior_df, 1e6 if prior else found.df.sum())
+    df = np.minimum(np.minimum(found.df, most_df) + prior_df, 1e6 if prior else found.df.sum())
     testable = (found.tested_df > 0) & (df > 0)
     own_share = np.divide(found.df, found.df + prior_df, out=np.zeros(len(df)), where=testable)
     variance = np.where(testable, np.maximum(own_share * found.variance + (1 - own_share) * centre, 1e-24), np.nan)

@@ -17,7 +17,7 @@ class ListedOptions(Given, ListOptions, group="Gene lists"):
 
 class SheetOptions(Options, group="Comparison"):
     samples: Sources = option((), "Sample sheet: a row for each sample of the matrix.", main=True)
-    where: Texts = option((), "COLUMN=VALUE: keep only these samples, or these rows of a DE table.")
+    where: Texts = option((), "COLUMN=VALUE or COLUMN!=VALUE: keep only these samples, or these rows of a DE table.")
     sheet_columns: Texts = internal(())  # those that other options name, which help to find the header
 
 
