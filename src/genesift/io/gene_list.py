@@ -14,7 +14,17 @@ from genesift.io.cells import is_anndata
 from genesift.io.gene_tables import read_gene_info
 from genesift.io.names import names_genes
 from genesift.io.ranking import log2_changes, p_values, require_one_comparison, statistics
-from genesift.io.roles import KNOWN_SHARE, Recogniser, blanked, direction_of, directions, gene_names, known_share, share
+from genesift.io.roles import (
+    KNOWN_SHARE,
+    Recogniser,
+    blanked,
+    direction_of,
+    directions,
+    flagged,
+    gene_names,
+    known_share,
+    share,
+)
 from genesift.io.source import Text, is_path
 from genesift.io.table import Table, read_table
 from genesift.messages import InputError, counted, listing, note, notes_into
@@ -44,7 +54,8 @@ def _opened(source: Any, known: Recogniser | None) -> Table:
 
 
 def _words(line: str) -> list[str]:
-    return re.findall(r"[^\s,;\"'\[\]]+", line)
+    """Without the numbers that R prints before each line."""
+    return re.findall(r"[^\s,;\"'\[\]\u3001\uff0c]+", re.sub(r"^\s*\[\d+\](?= )", "", line))
 
 
 def _only_genes(rows: list[list[str]], known: Recogniser | None) -> bool:
@@ -70,7 +81,7 @@ def _stacked(text: Text, known: Recogniser | None) -> str:
     words = [word for line in lines for word in _words(line)]
     if len(titles) > 1 and not known_share(titles, known) and known_share(words[:100], known) > 2 * KNOWN_SHARE:
         raise InputError(f"{text.path}: its columns ({listing(titles)}) are several lists. Give one list at a time.")
-    return "\n".join(words[0].split("|") if len(words) == 1 else words)
+    return "\n".join(re.split("[|/]", words[0]) if len(words) == 1 else words)
 
 
 def _holds(name: str, keyword: str) -> bool:
@@ -110,6 +121,8 @@ def _findings(table: Table, ids: Array) -> tuple[Array, Array | None]:
             if not (keep := p_values(table, adjusted) < ALPHA).any():
                 raise table.error(f"no gene is significant at {adjusted.name} < {ALPHA}. Use genesift gsea.")
             note(f"The list is the {counted(keep.sum(), 'row')} of {len(keep):,} with {adjusted.name} < {ALPHA}.")
+    elif (verdicts := flagged(table)) is not None:
+        note(f"The list is the {counted((keep := verdicts).sum(), 'row')} of {len(keep):,} that are marked as changed.")
     elif (changes < 0).any() and len(changes) > 100 and np.divide(*np.nanquantile(abs(changes), [0.05, 0.5])) < 0.2:
         # A cut-off would have left a gap around 0.
         raise table.error("this ranks all genes, and has no FDR. Keep the significant rows, or use genesift gsea.")

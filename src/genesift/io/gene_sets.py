@@ -110,6 +110,11 @@ def _from_text(text: Text, known: Recogniser | None) -> GeneSets:
         raise InputError(f"{text.path}: the file is empty.")
     separator = max("\t,;", key=lambda mark: sum(mark in line for line in head))
     rows = [layout.split(line, separator) for line in head[:200]]
+    later = [cell for row in rows for cell in row[1:] if cell]
+    if len(later) > len(rows) and share(f"({_TERM.pattern})$", later) > 0.9:  # WEGO: a gene, then its terms
+        cut = (line.partition(separator) for line in text.read().split("\n"))
+        joined = text.holding("".join(f"{gene}\t{terms.replace(separator, ';')}\n" for gene, _, terms in cut))
+        return _from_table(read_table(joined, SET_KEYS, separator="\t"), stem(text.path), known)
     headed = any(
         len(row) < 30 and {*map(key, row)} & {*SET_KEYS} and any(map(names_genes, row)) for row in rows[:5]
     ) or (len(rows[0]) < 30 and any(share(f".*({_TERM.pattern})", column) > 0.3 for column in list(zip(*rows))[1:]))

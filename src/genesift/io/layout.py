@@ -131,6 +131,8 @@ def find_layout(lines: Sequence[str], known: Collection[str], separator: str | N
         return sum(key(cell) in known or is_usual_name(cell) for cell in cells)
 
     candidates = [n for n in range(max(0, top - 3), content[:12][-1] + 1) if any(rows[n])]
+    if len(content) > 1 and is_full(rows[content[-2]]):  # the last row has no data under it
+        candidates = [n for n in candidates if n != content[-1]]
     runs = (i for i in range(min(40, len(content))) if all(is_data(rows[n]) for n in content[i : i + 3]))
     if (run := next(runs, None)) is not None:
         start = content[run]

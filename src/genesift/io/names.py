@@ -16,14 +16,14 @@ OF_TEXT = {
     "comparison": "comparisons?|contrasts?|cluster|sample[12]",
 }
 OF_NUMBERS = {
-    "adjusted": f"((neg|minus)?log(10)?)?({_P}(adj|corr)(usted|ected)?|(adj(usted)?|corrected|bh|fdr){_P}|fdr|"
+    "adjusted": f"((neg|minus)?log(10)?)?({_P}(adj|corr)(usted|ected)?|(adj(usted)?|corrected|bh|by|fdr){_P}|fdr|"
     "q(val(ue)?s?)?)",
     "p": f"((neg|minus)?log(10)?)?(raw)?{_P}",
     "error": "(lfc|logfc)?se|sd|stderr(or)?|ci[lr]?",
     "change": "(avg)?(log(2|10)?|ln)(fc|foldchanges?|fold|ratio)|lfc|l2fc|difference|estimate|beta|coef(ficient)?",
     "ratio": "fc|foldchanges?|ratio",
     "statistic": "(t|z|wald|test)?stat(istic)?|[tz](value|score)?|scores",
-    "score": "score|rankingindex|(rank)?metric",
+    "score": "score|ranking(index)?|(rank)?metric",
     "length": "(gene|exon|transcript|eff|effective)?length|width",
     "id": "entrez(gene)?(id)?|(ncbi)?geneid",
     "annotation": "(gene|tx)?(start|end|stop)(position)?|tss|pos(ition)?|chr|chrom(osome)?|strand|gc(content)?|rank|"

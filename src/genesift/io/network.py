@@ -28,10 +28,18 @@ SIGN_KEYS = ("sign", "interaction", "effect", "mor", "mode", "regulation", "dire
 WEIGHT_KEYS = ("combinedscore", "weight", "score", "likelihood", "confidence", "mor")
 HEADER_KEYS = {*(key for pair in END_KEYS for key in pair), *SIGN_KEYS, *WEIGHT_KEYS, "stringproteinid"}
 CACHED_FROM_BYTES = 4 * 2**20
-_RAISES = re.compile(r"\b(up|upreg\w*|pos|positive(ly)?|(activat|stimulat|induc|increas|promot|enhanc)\w*)\b|^\+1?$")
-_LOWERS = re.compile(
-    r"\b(down|downreg\w*|neg|negative(ly)?|(inhib|repress|decreas|suppress|(in|de)activat)\w*)\b|^-1?$"
+_RAISES = re.compile(
+    r"\b(up|upreg\w*|pos|positive(ly)?|(activat|stimulat|induc|increas|promot|enhanc|stabili[sz])\w*)\b|^\+1?$"
 )
+_LOWERS = re.compile(
+    r"\b(down|downreg\w*|neg|negative(ly)?|(inhib|repress|decreas|suppress|(in|de)activat|reduces|block|degrades|silenc"
+    r"|destabili[sz])\w*)\b|^-1?$"
+)
+_ACTS, _IS_ACTED_ON = (
+    re.compile("source|regulator|^tf|upstream|kinase"),
+    re.compile("target|regulated|downstream|substrate"),
+)
+_MARKS = str.maketrans({"\u2212": "-", "\u2013": "-", "→": "->", "⊣": "-|", "←": "<-"})
 _ARROW = re.compile(r"([<|]?)-+([>|]?)")
 _FI_FORWARD = re.compile(r"\b(activate|activation|inhibite?|inhibition|repression)\b|expression(?! by| regulated)")
 _FI_BACKWARD = re.compile(r"\b(activated|inhibited|repressed)\b|expression (by|regulated)")
@@ -42,7 +50,7 @@ _SIGNOR_COLUMNS = ("ENTITYA", "TYPEA", "IDA", "DATABASEA", "ENTITYB", "TYPEB", "
 
 def relation(label: str) -> tuple[int, int, bool]:
     """The first gene's effect on the second, the second's on the first, and whether the two are named backwards."""
-    label = label.casefold().replace("\u2212", "-").replace("\u2013", "-").lstrip("'")
+    label = label.casefold().translate(_MARKS).lstrip("'")
     if label != "-" and (marks := _ARROW.fullmatch(label)):
         backward, forward = ({"": 0, "|": -1}.get(mark, 1) for mark in marks.groups())
         return forward, backward, False
@@ -68,6 +76,10 @@ def _columns(table: Table) -> tuple[Column, Column, Column | None, Column | None
     sign = max(others, key=lambda column: signed(column) + (column.key == "direction") * signed(column), default=None)
     sign = sign if sign and signed(sign) else None
     source, target, *rest = [*filter(None, ends), *(c for c in table.columns if c not in ends and c != sign)]
+    if not ends and (
+        _IS_ACTED_ON.search(source.key) or (_ACTS.search(target.key) and not _IS_ACTED_ON.search(target.key))
+    ):
+        source, target = target, source
     weights = [table.find(key) for key in WEIGHT_KEYS] if table.has_header else rest[:1]
     weight = next((column for column in weights if column and column.numeric), None)
     if weight and not table.has_header and all(cell.isdecimal() and len(cell) > 4 for cell in table.sample(weight)):
@@ -88,6 +100,8 @@ def _relations(table: Table, sign: Column | None, weights: Array) -> Array:
         agreed = flag("consensusstimulation") - flag("consensusinhibition")
         relations[0] = np.where(agreed, agreed, flag("isstimulation") - flag("isinhibition"))
     elif sign and sign.numeric:
+        if {"1", "2"} <= set(table.sample(sign)) <= {"0", "1", "2", "3"}:
+            raise table.error(f"column {sign.name!r} holds codes, not signs. Write 1 to activate and -1 to inhibit.")
         relations[0] = np.sign(np.nan_to_num(table.number(sign, strict=False)))
     elif sign:
         arrows = sign.key == "direction" and (table.find("annotation") or ">" in "".join(table.sample(sign)))

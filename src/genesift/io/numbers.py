@@ -12,9 +12,9 @@ MISSING = (
 )
 _MISSING = frozenset(word.casefold() for word in MISSING)
 _NUMBER = re.compile(
-    r"[<(]?[-+\u2212\u2013]?(\d[\d.,'\u2019\xa0\u202f ]*|[.,]\d+)(e[-+\u2212]?\d+)?\)?-?|[-+]?inf(inity)?", re.I
+    r"[<(]?[-+\u2212\u2013]?(\d[\d.,'\u2019\xa0\u202f ]*|[.,]\d+)(e[-+\u2212]?\d+)?\)?-?%?|[-+]?inf(inity)?", re.I
 )
-_PLAIN_SIGNS = str.maketrans({"\u2212": "-", "\u2013": "-", "<": None, '"': None})
+_PLAIN_SIGNS = str.maketrans({"\u2212": "-", "\u2013": "-", "<": None, '"': None, "%": None})
 _SPACED_GROUPS = re.compile(r"(?<=\d)['\u2019\xa0\u202f ](?=\d{3}(?!\d))")
 
 

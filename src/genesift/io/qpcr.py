@@ -18,7 +18,8 @@ from genesift.model.expression import texts
 
 CT_KEYS = ("ct", "cq", "cp", "c\u0442", "ctvalue", "cqvalue", "crt", "ctmean", "cqmean")
 TARGET_KEYS = ("targetname", "target", "gene", "genename", "detector", "assay", "primer", "symbol")
-UNDETERMINED = {"undetermined", "undet", "undet.", "undetected", "no ct", "no cq", "noct", "no amp", "n/a", "nan", "nd"}
+_UNDETERMINED = re.compile(r"undet\w*\.?|no ?(ct|cq|amp\w*)|n/a|nan|n\.?d\.?|not detected|> ?\d\d", re.I)
+LAST_CYCLES = (40, 45, 50)  # which some instruments give to a well that never crossed the threshold
 _WELL_KEYS = {"well", "wellposition", "replicate", "rep", "techrep", "technicalreplicate", "plate"}
 _UNWANTED = (
     (("omit",), "true", "marked Omit"),
@@ -30,10 +31,10 @@ _UNWANTED = (
 def _ct(table: Table, column: Column) -> tuple[Any, Any]:
     """Ct values, and which wells ran but never crossed the threshold."""
     cells = table.text(column)
-    undetermined = np.array([cell.casefold() in UNDETERMINED for cell in cells], dtype=bool)
+    undetermined = np.array([bool(_UNDETERMINED.fullmatch(cell)) for cell in cells], dtype=bool)
     table.frame[column.place] = np.where(undetermined, "", cells)
     values = table.number(column)
-    undetermined |= (values <= 0) | (values >= 99)  # how some instruments write "none"
+    undetermined |= (values <= 0) | (values >= 99) | np.isin(values, LAST_CYCLES)
     return np.where(undetermined, np.nan, values), undetermined
 
 
@@ -44,7 +45,7 @@ def _one_spelling(cells: Any) -> Any:
 
 
 def _holds_cts(table: Table, column: Column) -> bool:
-    cells = [cell for cell in table.sample(column) if cell.casefold() not in UNDETERMINED]
+    cells = [cell for cell in table.sample(column) if not _UNDETERMINED.fullmatch(cell)]
     return bool(table.sample(column)) and 2 * sum(map(is_number, cells)) >= len(cells) and column.key not in _WELL_KEYS
 
 
@@ -82,9 +83,12 @@ def read_cts(source: Any, reference: str, annotations: list[str]) -> tuple[pd.Da
     _drop_unwanted_wells(table)
     ct, target = table.find(*CT_KEYS), table.find(*TARGET_KEYS)
     names = table.find("samplename", *SAMPLE_KEYS) or table.columns[0]
-    if ct and not table.find(key(reference)):  # a column per gene can include CP
+    replicates = [column for column in table.columns if re.fullmatch(r"(ct|cq|cp)(rep)?\d", column.key) and target]
+    if (cts := replicates or list(filter(None, [ct]))) and not table.find(
+        key(reference)
+    ):  # a column per gene can include CP
         target, names = table.need("the gene", *TARGET_KEYS), table.need("the sample", "samplename", *SAMPLE_KEYS)
-        series = [(_one_spelling(table.text(names)), table.text(target), ct)]
+        series = [(_one_spelling(table.text(names)), table.text(target), column) for column in cts]
     else:
         values = [c for c in table.columns if c != names and _holds_cts(table, c) and c.key not in annotations]
         if not values:

@@ -41,15 +41,26 @@ def _agree(first: Array, second: Array) -> float:
     return 1 - (product < 0).sum() / max((np.abs(product) > 0).sum(), 1)
 
 
+def _nearest(columns: Sequence[Column], effect: Column) -> list[Column]:
+    """Those whose names say most of what the effect's does, such as "KO vs WT". The others test something else."""
+    own = set(re.findall(r"[^\W_]+", role_of(effect).rest.casefold()))
+    shared = [len(own.intersection(re.findall(r"[^\W_]+", column.name.casefold()))) for column in columns]
+    return [column for column, count in zip(columns, shared) if count == max(shared)]
+
+
 def statistics(table: Table, chosen: Column | None = None, fix: str = "Keep the columns of one") -> dict[str, Column]:
     """The column for each statistic of one comparison. Where the table has several, `chosen` belongs to that one."""
     found = {role: columns_for(table, role) for role in ("change", "statistic", "score", "p", "adjusted")}
     found["change"] = found["change"] or columns_for(table, "ratio")
     effects = found["change"] or found["statistic"]
-    changes = [log2_changes(table.thinned, column) for column in effects]
+    changes = {column: log2_changes(table.thinned, column) for column in effects}
+    for signed in [values for values in changes.values() if (values < 0).any()]:  # its mere size adds nothing
+        effects[:] = [c for c in effects if not np.allclose(changes[c], np.abs(signed), 0.01, equal_nan=True)]
+    for role in ("p", "adjusted") if effects else ():
+        found[role] = [c for c in found[role] if any(c in _nearest(found[role], effect) for effect in effects)]
     tests = sum("log" not in column.key for column in found["p"])
     # A shrunken fold change has the sign of the raw one, and no test of its own.
-    if len(effects) > 1 and (tests > 1 or min(_agree(changes[0], other) for other in changes) < 0.98):
+    if len(effects) > 1 and (tests > 1 or min(_agree(changes[effects[0]], changes[c]) for c in effects) < 0.98):
         if chosen is None:
             raise table.error(f"it holds several comparisons side by side ({_titles(effects)}). {fix}.")
         found = {role: [c for c in cs if role_of(c).rest == role_of(chosen).rest] for role, cs in found.items()}
@@ -120,6 +131,21 @@ def _lone_score(table: Table, names: Names) -> Column:
     )
 
 
+def _require_direction(table: Table, chosen: Column, values: dict[str, Array]) -> None:
+    """A number that has nothing to do with the p-values is no score, and neither is a fold change without its sign."""
+    if (
+        "log2fc" not in values
+        and pd.DataFrame([abs(table.number(chosen)), values["pvalue"]]).T.corr("spearman")[0][1] > -0.2
+    ):
+        raise table.error(
+            f"its p-values have no direction, and column {chosen.name!r} does not follow them. Add a column of fold "
+            "changes, or name the score with --rank-by."
+        )
+    sides = [c for c in table.columns if not c.numeric and len(set(table.thinned.text(c))) == 2]
+    if sides and (values.get("log2fc", np.full(1, -1)) >= 0).all() and (values["pvalue"] > 0.5).any():
+        raise table.error(f"its fold changes have no sign. If {sides[0].name!r} gives it, write up and down there.")
+
+
 def _scored(table: Table, names: Names, rank_by: str | None, prefer_p: bool) -> dict[str, Array]:
     wanted = key(rank_by or "")
     alias = {"log2fc": "change", "stat": "statistic", key(SIGNED_P): "p"}.get(wanted)
@@ -148,6 +174,8 @@ def _scored(table: Table, names: Names, rank_by: str | None, prefer_p: bool) -> 
     by_p = found.get("p") if sign is not None else None
     chosen = chosen or (by_p if prefer_p else None) or signed("statistic") or by_p or signed("score")
     chosen = chosen or found.get("change") or _lone_score(table, names)
+    if not rank_by and "pvalue" in values and len(table.frame) >= 100:
+        _require_direction(table, chosen, values)
     if chosen in {found.get("p"), found.get("adjusted")}:
         if sign is None:
             raise table.error(f"the p-value {chosen.name!r} has no direction. Add a column of fold changes.")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genesift.compute import Array
-from genesift.io.names import OF_NUMBERS, OF_TEXT, Named, named, names_genes
+from genesift.io.names import OF_NUMBERS, OF_TEXT, Named, key, named, names_genes
 from genesift.io.table import Column, Table
 from genesift.messages import listing, note
 from genesift.model.expression import texts
@@ -24,9 +24,13 @@ _WRAPPED = re.compile(r"(?:(?:gene|rna|transcript)[-:]|GeneID:|[a-z]{3}:(?=\d))(
 _JOINTS = re.compile(r"(?:[\s/|:;,()\[\]=]|(?<!\b[NX][MRP])_)+")  # RefSeq's underscore joins nothing
 _NO_GENE = re.compile(
     r"__.*|n_(unmapped|multimapping|nofeature|ambiguous)|no_feature|ambiguous|too_low_aqual|not_aligned|"
-    r"alignment_not_unique|(grand )?totals?([ _.].*)?|sum|mean|average|lib(rary)?[ _.]?size|unassigned.*|"
-    r"group|condition|batch|dose"
+    r"alignment_not_unique|(grand )?totals?([ _.].*)?|sum|mean|median|average|lib(rary)?[ _.]?size|unassigned.*|"
+    r"group|condition|batch|dose|age|sex"
 )
+
+
+_SUMMARY = re.compile(r"(?<![a-z])(mean|average|avg|median)(?![a-z])|^(max|min)(imum)?$", re.I)
+_UNCHANGED = re.compile(r"0|no|false|ns|none|stable|normal|(un|in|no[nt]?)(sig.*|change.*|de|deg|diff.*|reg.*)|not")
 
 
 class Names(NamedTuple):
@@ -196,9 +200,23 @@ def directions(table: Table) -> Array | None:
     return None
 
 
+def flagged(table: Table) -> Array | None:
+    """Which rows changed, where a column of verdicts says of some that they did not."""
+    for column in table.columns:
+        labels = set(table.thinned.text(column)) - NO_NAME
+        changed = {label for label in labels if not _UNCHANGED.fullmatch(key(label))}
+        signed = changed == {"1", "-1"} or all(map(direction_of, changed))
+        titled = re.search(r"^(is)?deg?$|sig|regul|diff|change", column.key)
+        if 0 < len(changed) < len(labels) <= 4 and (signed or (titled and len(labels) == 2)):
+            return table.mapped(column, changed.__contains__, bool)
+    return None
+
+
 def sample_columns(table: Table, columns: list[Column]) -> list[Column]:
     """Those of the numeric columns that are samples. These agree on which genes are high; annotation does not."""
     columns = [c for c in columns if not (role_of(c).strength == 2 and len(c.key) > 1) and not names_genes(c.name)]
+    if 2 * len(summaries := [column for column in columns if _SUMMARY.search(column.name)]) < len(columns):
+        columns = [column for column in columns if column not in summaries]
     if len(columns) < 3 or len(table.frame) < 50:
         return columns
     ranks = pd.DataFrame({c: table.thinned.number(c, strict=False) for c in columns}).rank(pct=True).fillna(0.5)

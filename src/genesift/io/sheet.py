@@ -16,6 +16,7 @@ from genesift.messages import InputError, listing, note, notes_into, warn
 
 SAMPLE_KEYS = ("sample", "sampleid", "samplename", "samples", "run", "library", "geoaccession")
 BY_POSITION = "class"  # the one column of a CLS file, whose format has no sample names
+_PATH = re.compile(r"[~.]*[/\\]|[A-Z]:[/\\]|.*[/\\].*\.[a-z]+$")
 _FILE_ENDINGS = re.compile(
     r"([._-]?(aligned|sortedbycoord|sorted|out|readspergene|genes\.results|htseq|counts?)|\.(bam|sam|cram|cel|gz|tab|txt|tsv))+$"
 )
@@ -34,10 +35,11 @@ def read_sheet(source: Any, columns: Collection[str]) -> pd.DataFrame:
     wanted = set(map(key, columns))
     with notes_into(None):
         table = read_table(source, SAMPLE_KEYS, name="the sample sheet", header=True)
-    if not table.find(*wanted) and wanted & set(map(key, table.sample(table.columns[0]))):
+    down = set(map(key, table.sample(table.columns[0])))
+    if any(not table.find(*names) and down.intersection(names) for names in (wanted, SAMPLE_KEYS)):
         note(f"{table.name}: samples are in columns, so the sheet was transposed.")
-        cells = table.as_text()
-        source = cells.set_index(cells.columns[0]).rename_axis(None).T.reset_index(names=cells.columns[0])
+        titles, *rows = ([column.name, *table.text(column)] for column in table.columns)
+        source = pd.DataFrame(rows, columns=titles, dtype=object)
     table = read_table(source, {*SAMPLE_KEYS, *wanted}, name=table.name, header=True)
     if twice := [name for name, count in Counter(c.name for c in table.columns if c.name).items() if count > 1]:
         raise table.error(f"the column {twice[0]!r} appears more than once. Rename one.")
@@ -114,6 +116,13 @@ def match_names(wanted: Sequence[str], offered: Sequence[str]) -> dict[int, int]
     return pairs
 
 
+def short_names(names: Sequence[str]) -> list[str]:
+    """Of samples that are named by their paths, only as much as tells them apart. Folders can hold a user's name."""
+    parts = [re.split(r"[/\\]", name) if _PATH.match(name) else [name] for name in names]
+    tails = (["/".join(own[-depth:]) for own in parts] for depth in range(1, max(map(len, parts), default=0)))
+    return next((short for short in tails if len(set(short)) == len(set(names))), list(names))
+
+
 def _firsts(cells: pd.Series) -> list[str]:
     return list(cells.mask(cells.duplicated(), ""))
 
@@ -154,12 +163,13 @@ def align_sheet(sheet: pd.DataFrame, samples: Sequence[str]) -> pd.DataFrame:
     if (sheet[column].duplicated() & sheet[column].ne("")).any():
         sheet = _one_row_each(sheet, column)
         pairs = match_names(list(sheet[column]), samples)
-    names = sheet[column].to_numpy()
+    names = sheet[column].tolist()
     if len(pairs) < 2:
         raise InputError(
             f"{where}: its sample names ({listing(names, 3)}) do not match the matrix's ({listing(samples, 3)}). "
             "Give each row the name of its column."
         )
+    given, samples, names = samples, short_names(samples), short_names(names)
     if renamed := [f"{names[i]} = {samples[j]}" for i, j in pairs.items() if names[i] != samples[j]]:
         note(f"Sample names that are spelled differently in sheet and matrix were matched: {listing(renamed, 3)}.")
     absent = [name for i, name in enumerate(names) if i not in pairs and name]
@@ -170,6 +180,6 @@ def align_sheet(sheet: pd.DataFrame, samples: Sequence[str]) -> pd.DataFrame:
     if unlisted:
         tell(f"In the matrix but not in the sample sheet, and so left out: {listing(unlisted)}.")
     rows = sorted(pairs, key=pairs.__getitem__)
-    aligned = sheet.iloc[rows].set_axis(pd.Index([samples[pairs[row]] for row in rows], dtype=object))
+    aligned = sheet.iloc[rows].set_axis(pd.Index([given[pairs[row]] for row in rows], dtype=object))
     aligned.attrs["sheet_order"] = [samples[pairs[row]] for row in sorted(pairs)]
     return aligned

@@ -281,6 +281,8 @@ class TextTable(Table):
         for row, cells in zip(suspects, frame.iloc[suspects, [c.place for c in self.columns]].to_numpy(dtype=object)):
             cells = [layout.unquote(_spelled(cell)) for cell in cells]
             comment = layout.is_comment(cells[0]) and not any(map(is_number, cells[1:]))
+            if cells == names and row and sum(map(bool, map(_spelled, frame.iloc[row - 1]))) == 1 < len(names):
+                raise self.error(f"it holds several tables: another starts at {first[row - 1][:40]!r}. Keep one.")
             if comment or cells == names or all(map(is_missing, cells)):
                 filler.append(row)
         if len(filler) == len(frame):

@@ -13,7 +13,7 @@ from genesift.compute import Array
 from genesift.knowledge.dates import renamed, symbols_behind
 from genesift.model.expression import texts
 
-_DECORATED = re.compile(r"(ENS[A-Z]*[GTP]\d+|[NXY][MRP]_\d+)\.\d+|(\d+)[.,]0+")
+_DECORATED = re.compile(r"(ENS[A-Z]*[GTP]\d+|[NXY][MRP]_\d+)\.\d+|(\d+)[.,]0+|'?(\w[^*†]*?)(?:-mRNA|[*†]*)")
 # RefSeq's and UniProt's, before a version, an isoform's number or the other proteins of a group.
 _ACCESSION = re.compile(r"([NXY][MRP]_\d+|[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:[-.;, ]|$)")
 _ALL_ENSEMBL = re.compile(r"(?:(?:ENS[A-Z]*\d+(?:\.\d+)?|LRG_\d+)\n)*+")
@@ -22,9 +22,10 @@ _SEVERAL = re.compile(r"\s*(?:///|\||;|,)\s*")
 
 
 def bare(name: str) -> str:
-    """An id without its version, or the decimals that a spreadsheet added."""
-    found = _DECORATED.fullmatch(name) if "." in name or "," in name else None
-    return (found[1] or found[2]) if found else name
+    """An id without its version, a footnote's mark, NanoString's ending, or what a spreadsheet added."""
+    marked = "." in name or "," in name or name[:1] == "'" or name.endswith(("*", "†", "-mRNA"))
+    found = _DECORATED.fullmatch(name) if marked else None
+    return (found[1] or found[2] or found[3]) if found else name
 
 
 class Resolved(NamedTuple):
@@ -104,9 +105,8 @@ class GeneTable:
 
     def exact(self, name: str) -> str:
         """The symbol for a stable id, or for a current symbol as it is spelled."""
-        if name in self.spelled:
+        if name in self.spelled or (name := bare(name)) in self.spelled:
             return name
-        name = bare(name)
         if name.isdecimal():
             return self._by_entrez.get(name, "")
         return self._by_other_id.get(name.upper(), "") if len(name) > 4 else ""
@@ -125,7 +125,7 @@ class GeneTable:
 
     def current(self, name: str) -> str:
         """The same, for a symbol in any case."""
-        return self.exact(name) or ("" if name[:4] == "ENSG" else self._by_symbol.get(name.upper(), ""))
+        return self.exact(name) or ("" if name[:4] == "ENSG" else self._by_symbol.get(bare(name).upper(), ""))
 
     def _candidates(self, name: str, serials: bool) -> tuple[str, list[str]] | None:
         """How a name that is not current may stand for genes, unless as a former name."""

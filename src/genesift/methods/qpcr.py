@@ -13,6 +13,7 @@ from genesift.stats.pvalues import ALPHA, adjust, best_first, from_log, log_t_tw
 
 DISCORDANT_CYCLES = 1.0
 LAST_CYCLE = 40.0  # of a usual run
+EMPTY_CYCLES = 8.0  # later than the usual reference Ct: under 1/250 of the template
 DRIFT_CYCLES = 0.6  # 1.5-fold
 
 
@@ -61,11 +62,10 @@ def _delta_cts(wells: pd.DataFrame, references: Sequence[str], question: Questio
     references = list({names[gene.casefold()] for gene in references})
     if len(references) == len(cts):
         raise InputError("The Ct table holds only reference genes. Add the genes to be tested.")
-    baseline = _steady(cts.loc[sorted(references)], question).mean(skipna=False)
-    if baseline.isna().any():
-        warn(
-            f"A reference gene has no Ct in {listing(baseline.index[baseline.isna()])}, so those samples were left out."
-        )
+    own = cts.loc[sorted(references)]
+    baseline = _steady(own.mask(own.gt(own.median(axis=1) + EMPTY_CYCLES, axis=0)), question).mean(skipna=False)
+    if len(empty := baseline.index[baseline.isna()]):
+        warn(f"A reference gene has no Ct in {listing(empty)}, or a very late one, so those samples were left out.")
     cts, absent = cts.drop(index=references), absent.drop(index=references)
     absent.loc[cts.isna().all(axis=1)] = False
     last = max(LAST_CYCLE, wells["ct"].max())

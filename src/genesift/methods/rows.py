@@ -84,11 +84,13 @@ def length_scaled(matrix: Matrix) -> Matrix:
 def require_distinct_samples(values: Array, samples: Array, name: str) -> None:
     """A copy would count as a replicate without noise."""
     rows = values[:: 1 + len(values) // 2000]
-    codes = pd.factorize(texts(column.tobytes() for column in rows.T))[0]
-    for later in np.flatnonzero(pd.Series(codes).duplicated()):
-        first = np.argmax(codes == codes[later])
-        if len(np.unique(rows[:, first])) > 20 and np.array_equal(values[:, first], values[:, later], equal_nan=True):
-            raise InputError(
-                f"{name}: {samples[later]} is a copy of {samples[first]}, value for value. Put in the right column, "
-                "or remove one of them from the sample sheet."
-            )
+    rows = rows[np.argsort(np.nan_to_num(rows).mean(axis=1))[len(rows) // 2 :]]  # low values agree by chance
+    for start in range(3):  # a copy with a few cells changed still agrees in some of these draws
+        codes = pd.factorize(texts(column.tobytes() for column in rows[start :: 3 + len(rows) // 12].T))[0]
+        for later in np.flatnonzero(pd.Series(codes).duplicated()):
+            first, own = np.argmax(codes == codes[later]), rows[~np.isnan(rows[:, later])]
+            if len(np.unique(own[:, later])) > 20 and np.mean(own[:, later] == own[:, first]) > 0.9:
+                raise InputError(
+                    f"{name}: {samples[later]} is a copy of {samples[first]}, in nearly every value or all. Put in the "
+                    "right column, or remove one of them from the sample sheet."
+                )

@@ -30,6 +30,15 @@ def _spread_grows(values: Array) -> bool:
     return len(top) >= 20 and np.cov(level, spread)[0, 1] > 0.6 * level.var()
 
 
+def _is_relative(values: Array) -> bool:
+    """Whether each gene was divided by a level of its own: by its controls' mean, or by its sum over the samples."""
+    means, count = np.nanmean(values, axis=1), values.shape[1]
+    if len(values) <= 20 or (values < 0).any() or (values % 1 == 0).all():
+        return False
+    around_one = 0.85 < np.median(means) < 1.2 and np.mean((means > 0.5) & (means < 2)) > 0.8
+    return around_one or any(np.mean(np.isclose(means * count, total, rtol=0.002)) > 0.9 for total in (1, 100))
+
+
 def _guess(values: Array, totals: Array) -> Scale:
     filled = values[np.isfinite(values) & (values != 0)]
     if not len(filled):
@@ -49,12 +58,15 @@ def _guess(values: Array, totals: Array) -> Scale:
     return "counts" if whole >= ESTIMATED_WHOLE and not negative and middle < 1e6 else "linear"
 
 
-def _zeros_are_gaps(values: Array, scale: Scale) -> bool:
-    """Measured values run down to 0. Where nothing lies near it, 0 stands for "not measured"."""
-    positive = values[values > 0]
-    if np.mean(values == 0) < 0.005 or len(positive) < 100 or (values < 0).any():
-        return False
-    return bool(np.quantile(positive, 0.001) > (5 if scale == "log" else 100))
+def _code_for_gaps(values: Array, scale: Scale | None) -> float | None:
+    """Measured values run down to their lowest. A 0, 1 or -999 that nothing lies near stands for "not measured"."""
+    lowest = np.nanmin(values)
+    if len(others := values[values > lowest]) < 100:
+        return None
+    if lowest in (-99, -999, -9999):
+        return lowest if others.min() > lowest / 3 else None
+    far = np.quantile(others, 0.001) > (5 if scale == "log" else 100)
+    return lowest if lowest in (0, 1) and far and np.mean(values == lowest) >= 0.005 else None
 
 
 def with_scale(matrix: Matrix, given: Scale | None) -> Matrix:
@@ -71,10 +83,13 @@ def with_scale(matrix: Matrix, given: Scale | None) -> Matrix:
     if np.nanmax(values) > 1e15 or np.nanmin(values) < -1e15:
         _refuse(matrix, (np.abs(values) > 1e15) & (values > -np.inf), "infinite or too large", "Leave the cells empty.")
     fixed = given or matrix.scale
-    scale = fixed or _guess(values[::step], totals)
-    if fixed != "counts" and _zeros_are_gaps(values[::step], scale):
-        note(f"The values are intensities, in which 0 means not measured: {(values == 0).mean():.1%} are missing.")
-        values = np.where(values == 0, np.nan, values)
+    relative = fixed in (None, "linear") and _is_relative(values[::step])
+    scale: Scale = "linear" if relative else fixed or _guess(values[::step], totals)
+    if fixed != "counts" and (code := _code_for_gaps(values[::step], scale)) is not None:
+        note(f"In this matrix {code:g} means not measured: {(values == code).mean():.1%} of the values are missing.")
+        values = np.where(values == code, np.nan, values)
+        if code < 0:
+            return with_scale(replace(matrix, values=values), given)
         return with_scale(replace(matrix, values=values if scale == "log" else np.log2(values)), "log")
     if not given:
         note(f"The matrix was taken to hold {_DESCRIPTIONS[scale]} (see --scale).")
@@ -90,7 +105,7 @@ def with_scale(matrix: Matrix, given: Scale | None) -> Matrix:
         _refuse(matrix, values < 0, "negative", "Give the raw counts, and adjust for batches with --block.")
         if not (values[:2000] == np.round(values[:2000])).all():
             note("Some counts are fractional, as estimated counts are. They were used without rounding.")
-    elif totals.min() > 0 and totals.max() < 101 and len(values) > 20:
-        note("The values are shares of each sample, and were scaled to a million.")
+    elif relative or (totals.min() > 0 and totals.max() < 101 and len(values) > 20):
+        note(f"The values are {'ratios' if relative else 'shares of each sample'}, and were scaled to a million.")
         values = values * (1e6 / np.median(totals))
     return replace(matrix, values=values, scale=scale)

@@ -234,7 +234,7 @@ class Question:
     def trusted_df(self) -> float:
         """Where the answer rests on a few of the samples, the others cannot vouch for the tail of their noise.
 
-        This is twice the degrees of freedom of Bell and McCaffrey (2002), so only lopsided designs fall below their own.
+        This is twice the degrees of freedom of Bell and McCaffrey (2002), which only a lopsided design has more than.
         """
         reliance = (basis(beyond(self.tested, self.nuisance)) ** 2).sum(axis=1)
         free = np.maximum(1 - leverages(self.design.matrix), 1e-9)

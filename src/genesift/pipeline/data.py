@@ -16,7 +16,7 @@ from genesift.io.levels import column_of, select
 from genesift.io.matrix import genes_only, read_matrix
 from genesift.io.quantifiers import read_folder
 from genesift.io.ranking import is_ranking
-from genesift.io.sheet import align_sheet, best_match, read_sheet
+from genesift.io.sheet import align_sheet, best_match, read_sheet, short_names
 from genesift.io.source import is_path, stem
 from genesift.knowledge.gene_table import bare
 from genesift.knowledge.species import UNKNOWN
@@ -132,10 +132,13 @@ def _samples(options: MatrixOptions, source: Any, number: int) -> tuple[Matrix, 
     """The matrix with a column for each row of its sheet, and cells or lanes added up."""
     matrix = _read(options, source)
     sheet = _sheet_of(options, matrix, number)
+    short = dict(zip(matrix.samples, short_names(list(matrix.samples))))
+    matrix = replace(matrix, samples=texts(map(short.get, matrix.samples)))
     if sheet is None:
         if options.sum_by:
             raise InputError("--sum-by names a column of the sample sheet. Give that with --samples.")
         return matrix, None
+    sheet = sheet.rename(index=short)
     if len(sheet) < len(matrix.samples):
         matrix = matrix.take_samples(np.flatnonzero(pd.Index(matrix.samples).isin(sheet.index)))
     if sum_by := options.sum_by or cells_by(matrix, sheet, options.sheet_columns, of_anndata=is_anndata(source)):

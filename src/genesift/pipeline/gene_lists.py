@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genesift.compute import Array
-from genesift.io.gene_list import NoSuchDiseaseError, is_gene_list, read_background, read_gene_list, read_gene_lists
+from genesift.io.gene_list import NoSuchDiseaseError, read_background, read_gene_list, read_gene_lists
 from genesift.knowledge import builtin
 from genesift.knowledge.species import HUMAN, UNKNOWN
 from genesift.messages import InputError, counted, listing, note, notes_into, warn
@@ -80,7 +80,7 @@ def listed(options: ListedOptions) -> Listed:
         lists = {"up": np.concatenate(list(lists.values())), "down": gene_list(options, options.down)}
     names = texts(dict.fromkeys(gene for genes in lists.values() for gene in genes))
     tested = None if options.background is None else read_background(options.background, known=known)
-    if tested is None and not options.keyword and not is_gene_list(options.data):
+    if tested is None and not options.keyword:
         tested = whole if len(whole := read_background(options.data, known=known)) > 1.2 * len(names) else None
     background = _coding_background(options, names) if tested is None else named(options, tested)
     places = {way: listed_genes(options, genes, background, "The gene list") for way, genes in lists.items()}

@@ -88,6 +88,10 @@ def _leave_out_others(sheet: pd.DataFrame, name: str, kept: Array) -> pd.DataFra
             level for level in others.drop_duplicates(keep=False) if get_close_matches(key(level), named, 1, 0.85)
         ]:
             warn(f"{listing(map(repr, slips))} in column {name!r} may be a misspelling; those samples were left out.")
+        if (blank := others.index[others == ""]).size:
+            warn(
+                f"Column {name!r} is empty for {listing(blank)}, so they were left out. Fill those cells to keep them."
+            )
         levels = listing(map(repr, dict.fromkeys(others)))
         note(f"{counted(len(others), 'sample')} of other levels of {name!r} left out ({levels}).")
     return sheet[kept]

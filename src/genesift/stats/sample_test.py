@@ -66,7 +66,7 @@ def log_p_samples(
     for takers, givers in lenders or [(everyone, everyone)]:
         # Sets share their noise, so all may look quiet at once. Hence the cap on how far they vouch for each other.
         prior = variance_prior(model.variance, model.df * givers, np.log(sizes), CAUTIOUS_PRIOR_DF)
-        t, own, *_ = moderated(model, prior=prior, most_df=question.trusted_df)
+        t, own, *_ = moderated(model, prior=prior)
         log_p[takers] = np.where(t * (direction if question.signed else 1) > 0, own, 0.0)[takers]
     return log_p
 
