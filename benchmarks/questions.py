@@ -1,6 +1,7 @@
 """Null and planted trials of designs beyond two groups, drivers, "specific", rewiring and miRNA pairs."""
 
 from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,11 @@ QUESTIONS = {
     "nested subjects": ({"contrast": "group:b:a", "subject": "mouse"}, 1.5 * IN_B),
     "repeated subjects": ({"contrast": "strain:ko:wt", "subject": "mouse"}, IS_KO),
     "hidden batches": ({"contrast": "strain:ko:wt", "hidden": "auto"}, IS_KO),
+}
+LOPSIDED = {
+    "3 against 9": [1] * 3 + [0] * 9,
+    "3 against 25": [1] * 3 + [0] * 25,
+    "three each at doses 0, 1, 10 and 100": [0, 1, 10, 100] * 3,
 }
 
 
@@ -50,6 +56,30 @@ def designed(name, uneven, shift, seed):
         ),
         "GSEA": _answer(result.gsea, "set", ["set0"] * bool(shift), "p_genes"),
     }
+
+
+def split_plot(question, shift, seed):
+    """Two strains of six mice at three times, in one column. A sixth of the genes vary mostly between the mice."""
+    rng, mouse, genes = np.random.default_rng(seed), np.repeat(np.arange(12), 3), simulated.genes(2000)
+    cells = [f"{'wt' if number < 6 else 'ko'}{place % 3}" for place, number in enumerate(mouse)]
+    sheet = pd.DataFrame({"sample": simulated.genes(36, "s"), "cell": cells, "mouse": mouse})
+    between = np.where(rng.random((2000, 1)) < 1 / 6, 0.9, 0.1)
+    noise = between**0.5 * rng.normal(size=(2000, 12))[:, mouse] + (1 - between) ** 0.5 * rng.normal(size=(2000, 36))
+    values = rng.normal(7, 1.5, (2000, 1)) + noise * np.sqrt(0.6 / rng.chisquare(6, (2000, 1)))
+    values[: simulated.MODULE] += shift * sheet["cell"].eq("ko1").to_numpy()
+    options = {"samples": sheet, "design": "~ cell", "subject": "mouse", **question}
+    table = genesift.de(pd.DataFrame(values, genes, sheet["sample"].tolist()), **options, **PLAIN).de
+    return {"DE, cautious": _answer(_cautious(table), "gene", genes[: simulated.MODULE * bool(shift)], "p_limma")}
+
+
+def lopsided(study, doses, seed):
+    """Tumours are given the doses at random."""
+    matrix, sheet = _real(study)
+    chosen = np.random.default_rng(seed).choice(sheet["sample"][sheet["group"] == "tumour"], len(doses), replace=False)
+    table = genesift.de(
+        matrix[chosen], samples=pd.DataFrame({"sample": chosen, "dose": doses}), test="dose", **PLAIN
+    ).de
+    return {"DE, cautious": _answer(_cautious(table), "gene", [], "p_limma")}
 
 
 def specific(shift, seed):
@@ -119,6 +149,11 @@ def checks():
         yield Check(name, partial(designed, name, False, 0.0), 100)
         yield Check(f"{name}, unequal spread", partial(designed, name, True, 0.0), 100)
         yield Check(f"{name}; one set moved 4-fold", partial(designed, name, False, 2.0), 20, null=False)
+    for name, question in {"F": {"test": "cell"}, "contrast": {"contrast": "cell:ko1:wt1"}}.items():
+        yield Check(f"split plot, {name}", partial(split_plot, question, 0.0), 200)
+        yield Check(f"split plot, {name}; 40 genes moved 4-fold", partial(split_plot, question, 2.0), 20, null=False)
+    for study, (name, doses) in product(["KICH", "CHOL"] * real.AVAILABLE, LOPSIDED.items()):
+        yield Check(f"{study} tumours, {name}", partial(lopsided, study, doses), 100)
     yield Check("200 genes near the edge in both contrasts", partial(specific, 0.0), 100)
     yield Check("the same, and 40 raised 4-fold in one", partial(specific, 2.0), 20, null=False)
     for change in ("level", "spread"):

@@ -81,6 +81,98 @@ def test_a_structure_that_would_give_false_findings_stops_the_run(column, values
         assert _findings(genesift.de(matrix, **options, **given, ignore=column)) > 30
 
 
+@pytest.mark.parametrize("column", ["patient", "line"])
+@pytest.mark.parametrize("question", ["age", "bs(age, df=3)"])
+def test_subjects_that_each_have_their_own_number_are_no_replicates(column, question):
+    ages = np.repeat([61, 34, 48, 72, 29, 55, 40, 67], 3)
+    matrix, options = _study(column, **{column: np.repeat(list("ABCDEFGH"), 3)}, age=ages)
+    options |= {"contrast": None, "test": question, "ignore": "group"}
+    with pytest.raises(InputError, match=f"--subject {column}"):
+        genesift.de(matrix, **options)
+    assert _findings(genesift.de(matrix, **options, subject=column)) <= 1
+
+
+def test_labels_of_times_are_no_subjects():
+    matrix, options = _study(
+        "time", time=np.repeat([f"T{n}" for n in range(6)], 4), day=np.repeat([0, 1, 2, 4, 7, 9], 4)
+    )
+    assert "--subject" not in said(genesift.de(matrix, **options | {"contrast": None}, test="day", ignore="group"))
+
+
+@pytest.mark.parametrize("more", [{"hidden": "auto"}, {"hidden": 4}, {"by": "site"}])
+def test_neither_hidden_factors_nor_other_tissues_let_subjects_pass(more):
+    matrix, options = _study("mouse", mouse=np.repeat(list("ABCDEF"), 4), site="liver")
+    if "by" in more:
+        sound = simulated.study(1000, 12, 12, 1, counts=False)[0].add_prefix("lung ")
+        sheet = options["samples"].assign(sample=sound.columns, site="lung", mouse=sound.columns)
+        matrix, options["samples"] = matrix.join(sound), pd.concat([options["samples"], sheet], ignore_index=True)
+    with pytest.raises(InputError, match="--subject mouse"):
+        genesift.de(matrix, **options, **more)
+
+
+@pytest.mark.parametrize("column", ["condition", "arm"])
+def test_a_column_that_names_the_combinations_of_two_factors_is_no_subject(column):
+    matrix, options = _study(column, shift=2.0, diet=list("uv") * 12, **{column: [*"ab" * 6, *"cd" * 6]})
+    assert _findings(genesift.de(matrix, **options, block="diet")) > 50
+
+
+def test_one_animal_to_a_group_is_said():
+    matrix, options = _study(mouse=np.repeat(list("AB"), 12))
+    assert "Each group is one 'mouse'" in said(genesift.de(matrix, **options))
+
+
+def test_a_suggested_option_can_be_pasted():
+    matrix, options = _study("Seq batch", **{"Seq batch": list("x" * 10 + "y" * 2 + "x" * 2 + "y" * 10)})
+    with pytest.raises(InputError, match="--block 'Seq batch'"):
+        genesift.de(matrix, **options)
+
+
+def test_a_small_group_beside_a_large_one_is_doubted_only_where_noise_is_skewed():
+    """Each gene is high in a few of the samples, as many are in tumours."""
+    counts = np.zeros(2, int)
+    for seed in range(5):
+        matrix, options = simulated.study(2000, 3, 30, seed, counts=False)
+        table = genesift.de(matrix + np.random.default_rng(seed).gamma(0.5, 2, matrix.shape), **options).de
+        counts += (table[["padj", "padj_cautious"]] < 0.05).sum().to_numpy()
+    assert counts[0] > 15 and counts[1] == 0
+    matrix, options = simulated.study(2000, 3, 30, counts=False, shift=1.5, shifted=slice(200))
+    result = genesift.de(matrix, **options)
+    assert _findings(result) > 0.95 * (result.de["padj"] < 0.05).sum() > 100
+
+
+def test_where_keeps_what_it_says():
+    matrix, options = _study(sex=list("FFM") * 8, day=np.arange(24) % 4)
+    assert len(genesift.de(matrix, **options, where="sex!=M").sample_checks) == 16
+    with pytest.raises(InputError, match="COLUMN!=VALUE"):
+        genesift.de(matrix, **options, where="day>=2")
+
+
+def test_a_swap_is_named_under_a_slope():
+    matrix, options = _study(day=np.repeat([0, 4, 8], 8))
+    matrix.iloc[:200] += options["samples"]["day"].to_numpy() / 4
+    options["samples"].loc[[0, 23], "day"] = [8, 0]
+    checks = genesift.de(matrix, **options | {"contrast": None}, test="day", ignore="group").sample_checks
+    assert checks.query("flag != ''")["sample"].tolist() == ["s0", "s23"]
+
+
+def test_cells_are_summed_within_every_column_of_a_formula():
+    matrix = simulated.study(300, 160, 160)[0]
+    sheet = pd.DataFrame({"cell": matrix.columns, "donor": np.arange(320) // 40, "depth": np.arange(320) % 97})
+    sheet = sheet.assign(state=np.where(sheet["donor"] < 4, "ill", "well"), kind=list("BT") * 160)
+    options = {"samples": sheet, "sum_by": "donor", "design": "~ state*kind", "test": "state:kind"}
+    assert len(genesift.de(matrix, **options).sample_checks) == 16
+    with pytest.raises(InputError, match="'depth' measures each cell"):
+        genesift.de(matrix, **options, covariate="depth")
+
+
+def test_an_f_test_of_many_levels_equals_that_of_few(monkeypatch):
+    matrix, options = _study(shift=1.0, time=list("abcdef") * 4)
+    options |= {"contrast": None, "test": "time", "block": "group"}
+    expected = genesift.de(matrix.mask(matrix > 11), **options).de
+    monkeypatch.setattr("genesift.stats.linear.MOST_TESTED_TOGETHER", 2)
+    pd.testing.assert_frame_equal(genesift.de(matrix.mask(matrix > 11), **options).de, expected)
+
+
 def test_a_measurement_is_no_block():
     matrix, options = _study(shift=1.0, age=[*range(40, 52), 40, 41, *range(60, 70)])
     with pytest.raises(InputError, match="--covariate age"):
@@ -120,6 +212,8 @@ def test_a_swapped_pair_of_airway_is_named():
         ({"design": "~ group +* ("}, "--design"),
         ({"contrast": "group: case - sham"}, "sham"),
         ({"design": "~ group + twin"}, "twin"),
+        ({"design": "~ group + group:twin", "contrast": None, "test": "group:twin"}, "lacks twin"),
+        ({"contrast": "group: case - case"}, "with itself"),
     ],
 )
 def test_a_bad_formula_or_question_is_named_and_never_run(options, cause, tmp_path, monkeypatch):

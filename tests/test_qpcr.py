@@ -45,8 +45,20 @@ def test_the_gene_cp_is_no_column_of_crossing_points():
     assert table.set_index("gene")["fold_change"]["CP"] == pytest.approx(4)
 
 
-def test_an_undetermined_replicate_is_counted_and_left_out(tmp_path):
-    extra = pd.DataFrame([("c1", "control", "IL6", "Undetermined")], columns=LONG.columns)
+def test_replicate_wells_side_by_side():
+    table = LONG.assign(Ct1=LONG["CT"] - 0.1, Ct2=LONG["CT"] + 0.1).drop(columns="CT")
+    pd.testing.assert_frame_equal(*(genesift.qpcr(cts, reference=REFERENCES).qpcr for cts in (table, WIDE)))
+
+
+def test_a_sample_without_template_is_no_replicate():
+    water = pd.DataFrame([("NTC", "control", 35.2, 34.1, 38.0, 37.5)], columns=WIDE.columns)
+    table = genesift.qpcr(pd.concat([WIDE, water], ignore_index=True), reference=REFERENCES).qpcr
+    assert table.set_index("gene")["fold_change"].to_dict() == pytest.approx({"IL6": 4, "TP53": 0.5})
+
+
+@pytest.mark.parametrize("word", ["Undetermined", "n.d.", ">40", "40"])
+def test_an_undetermined_replicate_is_counted_and_left_out(tmp_path, word):
+    extra = pd.DataFrame([("c1", "control", "IL6", word)], columns=LONG.columns)
     result = genesift.qpcr(
         written(tmp_path / "ct.csv", pd.concat([LONG, extra]).to_csv(index=False)), reference=REFERENCES
     )

@@ -13,11 +13,20 @@ from genesift.model import Expression, Fit, Genes, Question, Ranking
 from genesift.model.design import basis
 from genesift.model.expression import positions
 from genesift.model.ranking import findings
-from genesift.stats.linear import CAUTIOUS_PRIOR_DF, Estimates, estimate, moderated, profiles, row_means
+from genesift.stats.linear import (
+    CAUTIOUS_PRIOR_DF,
+    Estimates,
+    estimate,
+    excess_kurtosis,
+    moderated,
+    profiles,
+    row_means,
+)
 from genesift.stats.pvalues import adjust, best_first, from_log, p_columns
 
 PAPER_MIN_TPM = 1e-6
 NEAR_CORRELATION = 0.1
+TAIL_FACTOR = 0.75  # 1/6 would match the mean gene, and false findings come from the worst
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +115,10 @@ def differential_expression(fit: Fit, question: Question, *, by_fold_change: boo
         own = own._replace(variance=own.variance * design.optimism**0.5)  # less than for sets, whose noise is shared
     tests, log2fc = moderated(_as_limma(found, fit, question), trend), found.effect
     unchanged = own is found and question.signed and (tests.df - found.df).max() < CAUTIOUS_PRIOR_DF
-    unchanged &= question.trusted_df >= design.residual_df
-    wary = tests if unchanged else moderated(own, trend, CAUTIOUS_PRIOR_DF, most_df=question.trusted_df)
+    heavier = 0.0
+    if (lopsided := question.lopsidedness) > 1e-6:  # the mean of a few samples keeps the tail of their noise
+        heavier = TAIL_FACTOR * lopsided * excess_kurtosis(fit.values, design, fit.weights)
+    wary = tests if unchanged and not heavier else moderated(own, trend, CAUTIOUS_PRIOR_DF, heavier=heavier)
     if not question.signed:
         changes = steps(profiles(fit.values, question), question)
         log2fc = changes[np.arange(len(changes)), np.abs(changes).argmax(axis=1)]

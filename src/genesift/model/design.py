@@ -230,15 +230,12 @@ class Question:
         own = beyond(self.tested, self.nuisance)
         return own.T @ own
 
-    @cached_property
-    def trusted_df(self) -> float:
-        """Where the answer rests on a few of the samples, the others cannot vouch for the tail of their noise.
-
-        This is twice the degrees of freedom of Bell and McCaffrey (2002), which only a lopsided design has more than.
-        """
+    @property
+    def lopsidedness(self) -> float:
+        """About 1 / k where k samples of many carry the answer, and 0 where all do alike."""
         reliance = (basis(beyond(self.tested, self.nuisance)) ** 2).sum(axis=1)
-        free = np.maximum(1 - leverages(self.design.matrix), 1e-9)
-        return max(2 * reliance.sum() ** 2 / ((reliance**2 / free).sum() or 1), 1.0)
+        counting = (leverages(self.design.columns(self.adjusted)) < 1 - 1e-9).sum()
+        return max((reliance**2).sum() / (reliance.sum() ** 2 or 1) - 1 / counting, 0.0)
 
     @property
     def confounded(self) -> bool:

@@ -8,7 +8,7 @@ from scipy import sparse, special
 
 from genesift.compute import Array, slices
 from genesift.model import Design, Question
-from genesift.model.design import absorbed, basis, beyond, combined, indicators, level_means
+from genesift.model.design import absorbed, basis, beyond, combined, indicators, level_means, leverages
 from genesift.stats.pvalues import log_f_tail, log_t_two_sided
 
 # A few samples cannot show how heavy the tail of the variances is. Where the fitted prior is narrower than this, the
@@ -164,10 +164,11 @@ def _by_own_noise(found: Estimates, squares: Array, shares: Array, df: Array, de
     present, parts = np.maximum(found.df, 1e-9) / design.residual_df, squares * (shares / df) + 1e-100
     variance, own_df, kept = parts.sum(axis=1), 1 / (shares**2 / df).sum(), np.ones(1)
     if design.correlation is not None:
-        # A row that varies mostly between subjects has only their degrees of freedom, on both sides of an F (Box 1954).
+        # A row that varies mostly between subjects has only their degrees of freedom, on both sides of an F. The far
+        # tail is that of its noisiest source.
         own_df = np.minimum(own_df, variance**2 / (parts**2 / df).sum(axis=1))
-        kept = variance**2 / (parts**2 / np.maximum(shares, 1e-9)).sum(axis=1)
-        kept = np.clip(kept, 1 / np.maximum(found.tested_df, 1), 1)
+        noisiest = (squares / df)[:, shares > 0.01].max(axis=1) + 1e-100
+        kept = np.clip(variance / noisiest, 1 / np.maximum(found.tested_df, 1), 1)
     return found._replace(
         variance=variance / present,
         df=np.minimum(own_df * present, found.df),
@@ -234,6 +235,19 @@ def without_nuisance(values: Array, question: Question) -> Array:
     return left_by(question.nuisance, values)
 
 
+def excess_kurtosis(values: Array, design: Design, weights: Array | None) -> float:
+    """Of the noise, as the mean over a sample of the rows. It is 0 for normal noise, or if few rows are whole."""
+    rows = np.flatnonzero(~np.isnan(values[:: (step := len(values) // 2000 + 1)].sum(axis=1))) * step
+    free, df = 1 - leverages(design.matrix), design.residual_df
+    if len(rows) < 100 or df < 3:
+        return 0.0
+    parts = solved(values[rows], design.matrix, None if weights is None else weights[rows], None, design)
+    peaks = np.concatenate(
+        [(np.square(part.residuals**2).sum(axis=1) / (part.squares**2 + 1e-100)) for _, part in parts]
+    )
+    return max((peaks.mean() * df * (df + 2) - 3 * (free**2).sum()) / (free**4).sum(), 0.0)
+
+
 def profiles(values: Array, question: Question) -> Array:
     """Rows x the question's levels: their centred means, adjusted for the other terms."""
     others = question.design.columns(question.adjusted)
@@ -287,7 +301,7 @@ def moderated(
     trend: Array | None = None,
     most_prior_df: float = np.inf,
     prior: tuple[Array, float] | None = None,
-    most_df: float = np.inf,
+    heavier: float = 0.0,
 ) -> Tests:
     """Test with variances shrunk to a prior.
 
@@ -299,11 +313,12 @@ def moderated(
         A cap on the weight of the fitted prior.
     prior
         A variance per row and its degrees of freedom, in place of the prior that is fitted to these rows.
-    most_df
-        A cap on a row's own degrees of freedom in its p-value.
+    heavier
+        What to add to 1 / df, where the statistic has a heavier tail than normal noise would give it.
     """
     centre, prior_df = prior or variance_prior(found.variance, found.df, trend, most_prior_df)
-    df = np.minimum(np.minimum(found.df, most_df) + prior_df, 1e6 if prior else found.df.sum())
+    df = np.minimum(found.df + prior_df, 1e6 if prior else found.df.sum())
+    df = df / (1 + df * heavier)
     testable = (found.tested_df > 0) & (df > 0)
     own_share = np.divide(found.df, found.df + prior_df, out=np.zeros(len(df)), where=testable)
     variance = np.where(testable, np.maximum(own_share * found.variance + (1 - own_share) * centre, 1e-24), np.nan)
