@@ -48,7 +48,7 @@ class Names(NamedTuple):
 
 
 def blanked(names: Array) -> Array:
-    return texts("" if name in NO_NAME else name for name in names)
+    return texts(names if NO_NAME.isdisjoint(names) else ("" if name in NO_NAME else name for name in names))
 
 
 def role_of(column: Column) -> Named:
@@ -161,10 +161,12 @@ def genes_of_transcripts(ids: Array, symbols: Array, known: Recogniser | None) -
 
 def no_genes(ids: Array, values: Array | None = None) -> Array:
     """Which rows are the totals and labels that counting tools and people add, whatever a total is called."""
-    found = np.array(list(map(bool, map(_NO_GENE.fullmatch, map(str.casefold, ids)))), dtype=bool)
+    found = np.array(
+        [not name[-1:].isdigit() and bool(_NO_GENE.fullmatch(name.casefold())) for name in ids.tolist()], bool
+    )
     if values is not None and len(values) > 20:
         largest = np.argmax(np.nan_to_num(values[:, 0]))
-        found[largest] |= np.allclose(2 * values[largest], np.nansum(values, axis=0), rtol=1e-4)
+        found[largest] |= np.allclose(2 * values[largest, :8], np.nansum(values[:, :8], axis=0), rtol=1e-4)
     if found.any():
         note(f"Summary rows are no genes, and were dropped: {listing(ids[found])}.")
     return found

@@ -155,7 +155,8 @@ class FrameTable(Table):
         self.name = name
         self.frame = frame.set_axis(range(frame.shape[1]), axis=1)
         self.head = [[_spelled(cell).strip() for cell in row] for row in frame.head(50).to_numpy(dtype=object)]
-        spelled_numbers = set(layout.numeric_places(self.head, range(min(frame.shape[1], layout.PROBED_COLUMNS))))
+        words = [place for place, kind in enumerate(frame.dtypes[: layout.PROBED_COLUMNS]) if kind.kind not in "iuf"]
+        spelled_numbers = set(layout.numeric_places(self.head, words))
         self.columns = [
             Column(place, _spelled(title).strip(), kind.kind in "iuf" or place in spelled_numbers)
             for place, (title, kind) in enumerate(frame.dtypes.items())

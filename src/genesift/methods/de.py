@@ -27,6 +27,7 @@ from genesift.stats.pvalues import adjust, best_first, from_log, p_columns
 PAPER_MIN_TPM = 1e-6
 NEAR_CORRELATION = 0.1
 TAIL_FACTOR = 0.75  # 1/6 would match the mean gene, and false findings come from the worst
+HEAVIEST = 1 / 3  # beyond this, a clear change in three samples could not pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +118,7 @@ def differential_expression(fit: Fit, question: Question, *, by_fold_change: boo
     unchanged = own is found and question.signed and (tests.df - found.df).max() < CAUTIOUS_PRIOR_DF
     heavier = 0.0
     if (lopsided := question.lopsidedness) > 1e-6:  # the mean of a few samples keeps the tail of their noise
-        heavier = TAIL_FACTOR * lopsided * excess_kurtosis(fit.values, design, fit.weights)
+        heavier = lopsided * min(TAIL_FACTOR * excess_kurtosis(fit.values, design, fit.weights), HEAVIEST)
     wary = tests if unchanged and not heavier else moderated(own, trend, CAUTIOUS_PRIOR_DF, heavier=heavier)
     if not question.signed:
         changes = steps(profiles(fit.values, question), question)

@@ -55,16 +55,16 @@ def tmm_factors(counts: Array) -> Array:
         chosen = np.argmax([np.sqrt(column).sum() for column in _columns(counts, rows)])
     rows = rows[counts[rows, chosen] > 0]
     shares, log_factors = counts[rows, chosen] / sizes[chosen], np.zeros(len(sizes))
-    of_chosen = np.array([shares, np.log2(shares), (1 / shares - 1) / sizes[chosen]])
+    logs = np.log2(shares)
     for j, column in enumerate(_columns(counts, rows)):
         if not len(both := np.flatnonzero(column > 0)):
             continue
-        own, (reference, logs, variances) = column[both] / sizes[j], of_chosen.take(both, axis=1)
+        own, reference = column.take(both) / sizes[j], shares.take(both)
         ratios = np.log2(own / reference)
-        keep = np.flatnonzero(_inside_trim(ratios, 0.3) & _inside_trim(np.log2(own) + logs, 0.05))
-        variance = (1 / own[keep] - 1) / sizes[j] + variances[keep]
+        keep = np.flatnonzero(_inside_trim(ratios, 0.3) & _inside_trim(np.log2(own) + logs.take(both), 0.05))
+        variance = (1 / own[keep] - 1) / sizes[j] + (1 / reference[keep] - 1) / sizes[chosen]
         if len(keep) and variance.all():
-            log_factors[j] = np.average(ratios[keep], weights=1 / variance)
+            log_factors[j] = (ratios[keep] / variance).sum() / (1 / variance).sum()
     return 2 ** (log_factors - log_factors.mean())
 
 

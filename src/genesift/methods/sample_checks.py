@@ -69,7 +69,7 @@ def _swapped(gram: Array, is_case: Array, blocks: Array) -> Array:
 
 def _most_variable(values: Array, model: Array) -> Array:
     squares = np.concatenate([part.squares for _, part in solved(values, model)])
-    return values[np.argsort(-squares, kind="stable")[:VARIABLE_GENES]]
+    return values[np.sort(np.argpartition(-squares, min(VARIABLE_GENES, len(values)) - 1)[:VARIABLE_GENES])]
 
 
 def _flag_labels(flags: Array, fit: Fit, question: Question, variable: Array) -> None:

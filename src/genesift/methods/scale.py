@@ -32,9 +32,9 @@ def _spread_grows(values: Array) -> bool:
 
 def _is_relative(values: Array) -> bool:
     """Whether each gene was divided by a level of its own: by its controls' mean, or by its sum over the samples."""
-    means, count = np.nanmean(values, axis=1), values.shape[1]
-    if len(values) <= 20 or (values < 0).any() or (values % 1 == 0).all():
+    if len(values) <= 20 or (values < 0).any() or (values == np.round(values)).all():
         return False
+    means, count = np.nanmean(values, axis=1), values.shape[1]
     around_one = 0.85 < np.median(means) < 1.2 and np.mean((means > 0.5) & (means < 2)) > 0.8
     return around_one or any(np.mean(np.isclose(means * count, total, rtol=0.002)) > 0.9 for total in (1, 100))
 
@@ -65,7 +65,7 @@ def _code_for_gaps(values: Array, scale: Scale | None) -> float | None:
         return None
     if lowest in (-99, -999, -9999):
         return lowest if others.min() > lowest / 3 else None
-    far = np.quantile(others, 0.001) > (5 if scale == "log" else 100)
+    far = np.mean(others <= (5 if scale == "log" else 100)) < 0.001
     return lowest if lowest in (0, 1) and far and np.mean(values == lowest) >= 0.005 else None
 
 
@@ -79,7 +79,7 @@ def with_scale(matrix: Matrix, given: Scale | None) -> Matrix:
         if blank.all(axis=1).any():
             note(f"{counted(blank.all(axis=1).sum(), 'row')} without any value dropped.")
             matrix = matrix.take(~blank.all(axis=1))
-    values, step = matrix.values, 1 + min(matrix.values.size // 200_000, len(matrix.values) // 1000)
+    values, step = matrix.values, 1 + min(matrix.values.size // 100_000, len(matrix.values) // 1000)
     if np.nanmax(values) > 1e15 or np.nanmin(values) < -1e15:
         _refuse(matrix, (np.abs(values) > 1e15) & (values > -np.inf), "infinite or too large", "Leave the cells empty.")
     fixed = given or matrix.scale

@@ -144,8 +144,9 @@ def check_against_sheet(options: WholeQuestionOptions) -> None:
     (fit, asked), model, data = _whole(options), _Model.of(_posed(options)), dataset(options)
     sheet, pools = require_sheet(data).loc[model.question.design.samples], _arranged(options, model)[1]
     ignored = {column_of(sheet, name).name for name in options.ignore}
-    usable = [name for name in sheet if name not in ignored and sheet[name].groupby(pools).nunique().max() == 1]
-    columns = [read_column(sheet.iloc[firsts(pools)], name) for name in usable]
+    own = sheet.iloc[firsts(pools)]
+    constant = (own.to_numpy()[pools] == sheet.to_numpy()).all(axis=0)
+    columns = [read_column(own, name) for name in sheet.columns[constant] if name not in ignored]
     check_sheet(fit, asked, columns, summable=data.expression.scale == "counts")
 
 

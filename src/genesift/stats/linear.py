@@ -99,10 +99,10 @@ def solved(
             w = w * present
         root, df, weighted = np.sqrt(w), present.sum(axis=0), w * y
         if ratio is None:
-            by, along, sizes, y_sums = w, root, members @ w, members @ weighted
+            by, sizes, y_sums = w, members @ w, members @ weighted
             df, log_det, shares = df - (sizes > 0).sum(axis=0), 0.0, (removed := 1 / np.maximum(sizes, 1e-100))
         else:
-            by, along, sizes, y_sums = root, present, members @ present, members @ (root * y)
+            by, sizes, y_sums = root, members @ present, members @ (root * y)
             log_det, removed = np.log1p(sizes * ratio).sum(axis=0), ratio / (1 + sizes * ratio)
             shares = (1 - (1 + sizes * ratio) ** -0.5) / np.maximum(sizes, 1)
         x_sums = (by_level @ by).reshape(width, levels, w.shape[1])
@@ -111,8 +111,13 @@ def solved(
         sums -= np.einsum("alg,lg->ag", lost, y_sums)
         effects, inverses, variances, explained = _eliminated(gram, sums, np.einsum("aag->ag", whole), tested)
         y -= x @ effects
-        y *= root
-        y -= along * ((y_sums - np.einsum("alg,ag->lg", x_sums, effects)) * shares)[level]
+        means = (y_sums - np.einsum("alg,ag->lg", x_sums, effects)) * shares
+        means = means[level] if levels > 1 else means
+        if ratio is None:
+            y -= means
+            y *= root
+        else:
+            y = y * root - present * means
         own, used = slice(width - tested, None), inverses > 0
         yield (
             rows,
@@ -253,7 +258,10 @@ def profiles(values: Array, question: Question) -> Array:
     others = question.design.columns(question.adjusted)
     levels = beyond((question.labels[:, None] == question.levels).astype(float), others)
     to_means = np.linalg.pinv(levels, 1e-9).T
-    return np.vstack([part.residuals @ to_means for _, part in solved(values, others)])
+    means = values @ to_means  # which is blind to the other terms, in a row without gaps
+    gaps = np.flatnonzero(np.isnan(means[:, 0]))
+    means[gaps] = left_by(others, values[gaps]) @ to_means
+    return means
 
 
 def _spline_basis(x: Array, fitted: Array) -> Array:
