@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from genesift.compute import Array
+from genesift.compute import Array, slices
 from genesift.io import layout
 from genesift.io.names import key
 from genesift.io.numbers import MISSING, Style, is_missing, is_number, style_of
@@ -131,8 +131,10 @@ class Table:
 
     def numbers(self, columns: Sequence[Column]) -> Array:
         values = np.empty((len(self.frame), len(columns)))
-        for first in range(0, len(columns), 32):
-            values[:, first : first + 32] = np.array([self.number(c) for c in columns[first : first + 32]]).T
+        for some in slices(len(columns), 32):
+            part = self.frame[[column.place for column in columns[some]]]
+            plain = all(kind.kind in "iuf" and isinstance(kind, np.dtype) for kind in part.dtypes)
+            values[:, some] = part.to_numpy() if plain else np.array(list(map(self.number, columns[some]))).T
         return values
 
 

@@ -48,17 +48,16 @@ def with_group_weights(fit: Fit, question: Question) -> Fit:
     codes, free = combined(question.places), 1 - leverages(fit.design.matrix)
     groups, seen = indicators(codes), free > 0.05
     df, spare = free @ groups, seen.sum() - groups.shape[1]
-    if df.min() < 0.9 or spare < 2:
+    means, whole = row_means(fit.values), np.flatnonzero(~np.isnan(fit.values.sum(axis=1)))
+    if df.min() < 0.9 or spare < 2 or len(whole) < 50:
         return fit
-    squares, shares = np.empty((len(fit.values), len(df))), np.zeros(len(codes))
-    for rows, part in solved(fit.values, fit.design.matrix, fit.weights):
+    # Genes from all levels of expression, and no more than the bins need.
+    some = whole[np.argsort(means[whole])][:: max(len(whole) // (GENES_PER_BIN * MOST_BINS), 1)]
+    squares, shares = np.empty((len(some), len(df))), np.zeros(len(codes))
+    for rows, part in solved(fit.values[some], fit.design.matrix, None if fit.weights is None else fit.weights[some]):
         squares[rows] = (each := np.square(part.residuals)) @ groups
         shares += 1 / (part.squares + 1e-100) @ each
-    means = row_means(fit.values)
-    whole = np.flatnonzero(~np.isnan(fit.values.sum(axis=1)))
-    if len(whole) < 50:
-        return fit
-    ratios = _variance_ratios(squares[whole], df)
+    ratios = _variance_ratios(squares, df)
     logs, members = np.log(shares[seen] / free[seen] + 1e-100), groups[seen]
     centres = members @ (logs @ members / np.maximum(members.sum(axis=0), 1))
     f = centres.var() / (len(df) - 1) / ((logs - centres).var() / spare + 1e-12)
@@ -71,11 +70,9 @@ def with_group_weights(fit: Fit, question: Question) -> Fit:
         f"{names[ratios.argmin()]}, so the groups were weighted by their spread."
     )
     # Counting noise is the same in all groups, so the ratio changes with the level of expression.
-    bins = np.array_split(whole[np.argsort(means[whole])], np.clip(len(whole) // GENES_PER_BIN, 1, MOST_BINS))
-    middles, by_bin = (
-        [np.median(means[rows]) for rows in bins],
-        np.log([_variance_ratios(squares[rows], df) for rows in bins]),
-    )
+    bins = np.array_split(np.arange(len(some)), np.clip(len(some) // GENES_PER_BIN, 1, MOST_BINS))
+    middles = [np.median(means[some[rows]]) for rows in bins]
+    by_bin = np.log([_variance_ratios(squares[rows], df) for rows in bins])
     by_gene = np.exp([-np.interp(means, middles, column) for column in by_bin.T]).T.astype(np.float32)[:, codes]
     by_gene *= 1 if fit.weights is None else fit.weights
     return replace(fit, weights=by_gene, design=replace(fit.design, spreads=codes, weights=1 / ratios[codes]))

@@ -25,14 +25,19 @@ def expressed(counts: Array, smallest_group: float) -> Array:
     return enough & (counts.sum(axis=1) >= MIN_TOTAL - 1e-9)
 
 
+def _two_of(values: Array, low: int, high: int) -> tuple[float, float]:
+    """Those at these places, were they sorted. NumPy finds one at a time several times faster than two at once."""
+    upper = np.partition(values, low)[low:]
+    return upper[0], np.partition(upper, high - low)[high - low]
+
+
 def _inside_trim(values: Array, share: float) -> Array:
     """Which values have a mean rank outside the trimmed ends."""
     cut = int(len(values) * share)
-    ordered = np.sort(values)
-    low, high = ordered[cut], ordered[-cut - 1]
+    low, high = _two_of(values, cut, len(values) - cut - 1)
 
     def stays(edge: float) -> bool:
-        rank = (np.searchsorted(ordered, edge, "left") + np.searchsorted(ordered, edge, "right") + 1) / 2
+        rank = (np.count_nonzero(values < edge) + np.count_nonzero(values <= edge) + 1) / 2
         return bool(cut + 1 <= rank <= len(values) - cut)
 
     return (values >= low if stays(low) else values > low) & (values <= high if stays(high) else values < high)
@@ -49,7 +54,7 @@ def tmm_factors(counts: Array) -> Array:
     rows, sizes = np.flatnonzero(counts.any(axis=1)), counts.sum(axis=0, dtype=float)
     place = 0.75 * (len(rows) - 1)
     around, share = [int(place), int(np.ceil(place))], place % 1
-    quartiles = np.array([np.sort(column)[around] for column in _columns(counts, rows)]) @ [1 - share, share] / sizes
+    quartiles = np.array([_two_of(column, *around) for column in _columns(counts, rows)]) @ [1 - share, share] / sizes
     chosen = np.argmin(np.abs(quartiles - quartiles.mean()))
     if np.median(quartiles) < 1e-20:
         chosen = np.argmax([np.sqrt(column).sum() for column in _columns(counts, rows)])

@@ -36,7 +36,9 @@ class Ranking:
     @classmethod
     def sorted(cls, genes: Genes, score: Array, *, signed: bool = True, **columns: Array | None) -> Self:
         # Row order must not break ties, nor may the alphabet, which keeps gene families together.
-        order = np.lexsort((pd.util.hash_array(genes.labels, categorize=False), -score))
+        order = np.argsort(-score)
+        if not np.diff(score[order]).all():
+            order = np.lexsort((pd.util.hash_array(genes.labels, categorize=False), -score))
         taken = {name: None if column is None else column[order] for name, column in columns.items()}
         return cls(genes.take(order), score[order], signed=signed, **taken)
 

@@ -97,7 +97,7 @@ def solved(
         if np.isnan(y.sum()):
             present, y = 1.0 * ~np.isnan(y), np.nan_to_num(y)
             w = w * present
-        root, df, weighted = np.sqrt(w), present.sum(axis=0), w * y
+        root, df, weighted = np.sqrt(w), present.sum(axis=0), y if weights is None else w * y
         if ratio is None:
             by, sizes, y_sums = w, members @ w, members @ weighted
             df, log_det, shares = df - (sizes > 0).sum(axis=0), 0.0, (removed := 1 / np.maximum(sizes, 1e-100))
