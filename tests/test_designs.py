@@ -68,6 +68,8 @@ def _findings(result):
     [
         ("mouse", np.repeat(list("ABCDEF"), 4), {}, {"subject": "mouse"}),
         ("mouse", np.repeat(list("ABCDEF"), 4), {"block": "mouse"}, {"subject": "mouse"}),
+        ("clone", np.repeat(list("PABC"), [12, 4, 4, 4]), {}, {"subject": "clone"}),
+        ("batch", np.repeat([1, 2, 3], [12, 6, 6]), {}, {"subject": "batch"}),
         ("batch", list("x" * 10 + "y" * 2 + "x" * 2 + "y" * 10), {}, {"block": "batch"}),
         ("batch", [2] * 10 + [1, 3] + [1] * 5 + [3] * 5 + [2, 2], {"covariate": "batch"}, {"block": "batch"}),
     ],
@@ -90,6 +92,35 @@ def test_subjects_that_each_have_their_own_number_are_no_replicates(column, ques
     with pytest.raises(InputError, match=f"--subject {column}"):
         genesift.de(matrix, **options)
     assert _findings(genesift.de(matrix, **options, subject=column)) <= 1
+
+
+def test_a_batch_that_follows_a_slope_stops_the_run():
+    matrix, options = _study("batch", batch=np.repeat(list("xy"), 12), day=np.repeat(range(6), 4))
+    with pytest.raises(InputError, match="--block batch"):
+        genesift.de(matrix, **options | {"contrast": None}, test="day")
+
+
+@pytest.mark.parametrize(("block", "fix"), [("donor", "--subject donor in place"), ("sex", "--subject cage")])
+def test_a_block_does_not_hide_the_repeats_within_it(block, fix):
+    matrix, options = _study("cage", cage=np.arange(24) // 4, **{block: np.arange(24) // 4 % 3})
+    options["samples"] = options["samples"].drop(columns=["cage"] * (block == "donor"))
+    with pytest.raises(InputError, match=fix):
+        genesift.de(matrix, **options, block=block)
+
+
+def test_a_word_among_measurements_hides_no_confounder():
+    matrix, options = _study()
+    quality = np.linspace(9, 5, 24).round(2)
+    matrix += np.random.default_rng(0).normal(0, 0.3, (1000, 1)) * quality
+    options["samples"]["rin"] = [*map(str, quality[:11]), "n.d.", *map(str, quality[12:])]
+    with pytest.raises(InputError, match="--covariate rin"):
+        genesift.de(matrix, **options)
+
+
+@pytest.mark.real
+def test_the_rest_is_no_group_that_a_sample_could_be_mislabelled_in():
+    checks = genesift.de(real.IFNG[0], **real.IFNG[1] | {"contrast": "condition:IFNg:rest"}).sample_checks
+    assert set(checks["flag"]) == {""}
 
 
 def test_labels_of_times_are_no_subjects():

@@ -40,6 +40,13 @@ def test_ratios_and_codes_for_gaps_keep_their_fold_changes(saved, tmp_path):
     assert found["log2fc"].drop(logs.index[:40]).abs().max() < 1.5
 
 
+def test_logs_around_1_are_no_ratios_and_mostly_empty_samples_no_copies(small):
+    logs, options = simulated.study(1000, 4, 4, counts=False)
+    assert genesift.de(logs.clip(0) / 7, **options).facts["de"]["scale"] == "log"
+    panel = small[0].head(60).reindex(simulated.genes(1900), fill_value=0)
+    assert len(genesift.de(panel, **small[1]).de) == 60
+
+
 def test_summaries_beside_the_samples_and_genes_are_neither(small):
     counts = small[0]
     wider = counts.assign(Mean_case=counts.iloc[:, :4].mean(axis=1), Max=counts.max(axis=1))
@@ -78,8 +85,9 @@ def test_a_sheet_with_its_groups_above_its_samples_or_written_once(small, tmp_pa
         {"p-value(Diet)": NOISE, "p-value(KO vs. WT)": P, "Ratio(KO vs. WT)": 2**CHANGE},
         {"Absolute AVG Log2 Ratio": abs(CHANGE), "AVG Log2 Ratio": CHANGE, "Pvalue": P},
         {"Exp. q-value: Combined": NOISE, "Abundance Ratio: (KO)": 2**CHANGE, "Abundance Ratio Adj. P-Value: (KO)": P},
+        {"logFC_dex": CHANGE, "adj.P.Val": P, "FDR_dex_x_cell": NOISE},
     ],
-    ids=["Partek", "Spectronaut", "Proteome Discoverer"],
+    ids=["Partek", "Spectronaut", "Proteome Discoverer", "a further test"],
 )
 def test_the_test_that_belongs_to_the_fold_change_is_taken(columns):
     found = read_ranking(pd.DataFrame({"gene": GENES} | columns))
@@ -100,6 +108,24 @@ def test_a_table_without_one_direction_is_no_ranking(columns, cause):
         read_ranking(pd.DataFrame({"gene": GENES} | columns))
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Ranking": np.arange(1, 121), "correlation": CHANGE},
+        {"z": CHANGE, "pval": CHANGE.argsort().argsort() / 120},
+        {"logFC": abs(CHANGE), "t": abs(CHANGE), "P": P, "strand": np.resize(["+", "-"], 120)},
+    ],
+    ids=["places", "one-sided p", "only genes that rose"],
+)
+def test_sound_rankings_keep_their_scores(columns):
+    np.testing.assert_allclose(abs(read_ranking(pd.DataFrame({"gene": GENES} | columns))["score"]), abs(CHANGE))
+
+
+def test_a_row_of_totals_and_exponents_with_a_point_spoil_no_table(tmp_path):
+    text = "gene;logFC;pvalue\nA;1,5;1.2e-05\nB;-0,5;0,25\nC;0,1;0,9\nTotal;1,1;1,15\n"
+    assert read_ranking(written(tmp_path / "de.csv", text))["pvalue"].tolist() == [1.2e-5, 0.25, 0.9]
+
+
 def test_tables_under_titles_of_their_own_are_not_pooled(tmp_path):
     table = pd.DataFrame({"gene": GENES, "logFC": CHANGE, "pvalue": P})
     text = f"6 h\n{table[:60].to_csv(index=False)}\n24 h\n{table[60:].to_csv(index=False)}"
@@ -110,14 +136,17 @@ def test_tables_under_titles_of_their_own_are_not_pooled(tmp_path):
 @pytest.mark.parametrize(
     ("title", "labels", "count"),
     [
-        ("call", ["Up", "Down", "NotSig"], 80),
-        ("KOvsWT", [1, -1, 0], 80),
+        ("call", ["Up", "Down", *["NotSig"] * 4], 40),
+        ("KOvsWT", [1, -1, 0, 0, 0, 0], 40),
         ("DE", ["yes", "yes", "no"], 80),
-        ("secreted", ["yes", "yes", "no"], 120),
+        ("Signal_peptide", ["yes", "no", "no"], 120),
+        ("Upregulated", [True, False], 120),
+        ("Upregulated in", ["Tumor", "Normal"], 120),
+        ("CNV", [1, -1, 0], 120),
     ],
 )
 def test_a_list_is_the_rows_that_are_marked_as_changed(title, labels, count):
-    assert len(read_gene_list(pd.DataFrame({"gene": GENES, title: np.repeat(labels, 40)}))) == count
+    assert len(read_gene_list(pd.DataFrame({"gene": GENES, title: np.resize(labels, 120)}))) == count
 
 
 @pytest.mark.parametrize(
@@ -127,7 +156,7 @@ def test_lists_as_programs_print_them(tmp_path, text):
     assert list(read_gene_list(written(tmp_path / "genes.txt", text))) == ["A1", "B1", "C1", "D1", "E1", "F1"]
 
 
-@pytest.mark.parametrize("marked", ["'{}", "{}*", "{}-mRNA"])
+@pytest.mark.parametrize("marked", ["'{}", "{}*", "{}.", "{}-mRNA"])
 def test_marks_on_symbols_hide_no_gene(human_ranking, marked):
     sets = {"some": list(human_ranking.index[:30])}
     assert genesift.gsea(human_ranking.rename(marked.format), sets=sets).gsea["size"].tolist() == [30]
@@ -143,6 +172,8 @@ def test_a_gene_followed_by_all_its_terms(tmp_path):
     "columns",
     [
         {"Target gene": "B", "TF": "A", "sign": -1},
+        {"Kinase": "A", "TF": "B", "sign": -1},
+        {"Drug target": "A", "Downstream gene": "B", "effect": "inhibits stabilization"},
         {"Gene": "B", "Regulator": "A", "sign": -1},
         *({"source": "A", "target": "B", "effect": word} for word in ("reduces", "destabilizes", "⊣")),
     ],

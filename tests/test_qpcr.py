@@ -50,6 +50,16 @@ def test_replicate_wells_side_by_side():
     pd.testing.assert_frame_equal(*(genesift.qpcr(cts, reference=REFERENCES).qpcr for cts in (table, WIDE)))
 
 
+def test_controls_called_ct_and_a_ct_of_40_among_later_ones():
+    cts = pd.DataFrame(
+        [[18.0] * 6, [39.8, 40, 40.2, 41.5, 42, 42.5]], ["GAPDH", "IL6"], ["CT1", "CT2", "CT3", "a", "b", "c"]
+    )
+    sheet = pd.DataFrame({"sample": cts.columns, "group": WIDE["group"]})
+    assert genesift.qpcr(cts.rename_axis("gene"), reference="GAPDH", samples=sheet).qpcr["log2fc"][0] == pytest.approx(
+        -2
+    )
+
+
 def test_a_sample_without_template_is_no_replicate():
     water = pd.DataFrame([("NTC", "control", 35.2, 34.1, 38.0, 37.5)], columns=WIDE.columns)
     table = genesift.qpcr(pd.concat([WIDE, water], ignore_index=True), reference=REFERENCES).qpcr

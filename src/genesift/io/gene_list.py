@@ -122,7 +122,7 @@ def _findings(table: Table, ids: Array) -> tuple[Array, Array | None]:
                 raise table.error(f"no gene is significant at {adjusted.name} < {ALPHA}. Use genesift gsea.")
             note(f"The list is the {counted(keep.sum(), 'row')} of {len(keep):,} with {adjusted.name} < {ALPHA}.")
     elif (verdicts := flagged(table)) is not None:
-        note(f"The list is the {counted((keep := verdicts).sum(), 'row')} of {len(keep):,} that are marked as changed.")
+        keep = verdicts
     elif (changes < 0).any() and len(changes) > 100 and np.divide(*np.nanquantile(abs(changes), [0.05, 0.5])) < 0.2:
         # A cut-off would have left a gap around 0.
         raise table.error("this ranks all genes, and has no FDR. Keep the significant rows, or use genesift gsea.")

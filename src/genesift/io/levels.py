@@ -15,8 +15,9 @@ from genesift.model.expression import texts
 
 # Fewer than for numbers: none, null, ND and - are common names of treatments, genotypes and diets.
 _MISSING = {"", "na", "n/a", "nan", "<na>", "#n/a", "#nv", "?", "--", "---"}
+MOST_DOSES = 6  # beside more numbers than these, "n.d." is a gap in a measurement, and no level
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1[ ;_]?)+", re.I)
-BASELINE = re.compile(
+_BASELINE = re.compile(
     r"con(trol)?|ctr?l|ctr|nc|wt|wild.?type|(un|non.?)(treated|trt|stim\w*|infected|exposed|affected)|mock|naive|"
     r"vehicle|dmso|normal|healthy|baseline|pre|before|none|no|false|-",
     re.I,
@@ -47,6 +48,10 @@ def is_blank(label: str) -> bool:
     return level_key(label).casefold() in _MISSING
 
 
+def is_baseline(label: str) -> bool:
+    return _BASELINE.fullmatch(level_key(label)) is not None
+
+
 def has_level(sheet: pd.DataFrame, column: pd.Series, level: str) -> Array:
     codes, labels = pd.factorize(column)
     same = np.array([level_key(label) == level_key(level) for label in labels])
@@ -64,7 +69,7 @@ def _natural(label: str) -> tuple[bool, list[str | float]]:
     """Controls first, and day 4 before day 10."""
     parts = re.split(r"(\d+(?:\.\d+)?)", label)
     words = [float(part) if place % 2 else part.casefold() for place, part in enumerate(parts)]
-    return not BASELINE.fullmatch(label), [*words[:-1], f"{words[-1]}\0{label}"]
+    return not is_baseline(label), [*words[:-1], f"{words[-1]}\0{label}"]
 
 
 def read_column(sheet: pd.DataFrame, name: str) -> Column:
@@ -77,7 +82,8 @@ def read_column(sheet: pd.DataFrame, name: str) -> Column:
         number = {label: sheet.attrs.get("style", Style()).parse(label) for label in labels if label}
     except ValueError:
         number = {}
-    number = number if np.isfinite(list(number.values())).all() else {}
+    finite = {label: value for label, value in number.items() if np.isfinite(value)}
+    number = finite if len(finite) == len(number) or len(finite) > MOST_DOSES else {}
     levels = sorted(set(labels), key=lambda label: (number.get(label, np.inf), _natural(label)))
     codes = pd.Index(levels, dtype=object).get_indexer(labels)[codes]
     numbers = np.array([number.get(label, np.nan) for label in levels])[codes] if number else None

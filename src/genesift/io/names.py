@@ -16,7 +16,7 @@ OF_TEXT = {
     "comparison": "comparisons?|contrasts?|cluster|sample[12]",
 }
 OF_NUMBERS = {
-    "adjusted": f"((neg|minus)?log(10)?)?({_P}(adj|corr)(usted|ected)?|(adj(usted)?|corrected|bh|by|fdr){_P}|fdr|"
+    "adjusted": f"((neg|minus)?log(10)?)?({_P}(adj|corr)(usted|ected)?|(adj(usted)?|corrected|bh|fdr){_P}|fdr|"
     "q(val(ue)?s?)?)",
     "p": f"((neg|minus)?log(10)?)?(raw)?{_P}",
     "error": "(lfc|logfc)?se|sd|stderr(or)?|ci[lr]?",

@@ -29,16 +29,13 @@ WEIGHT_KEYS = ("combinedscore", "weight", "score", "likelihood", "confidence", "
 HEADER_KEYS = {*(key for pair in END_KEYS for key in pair), *SIGN_KEYS, *WEIGHT_KEYS, "stringproteinid"}
 CACHED_FROM_BYTES = 4 * 2**20
 _RAISES = re.compile(
-    r"\b(up|upreg\w*|pos|positive(ly)?|(activat|stimulat|induc|increas|promot|enhanc|stabili[sz])\w*)\b|^\+1?$"
+    r"\b(up|upreg\w*|pos|positive(ly)?|(activat|stimulat|induc|increas|promot|enhanc|stabili[sz]es)\w*)\b|^\+1?$"
 )
 _LOWERS = re.compile(
-    r"\b(down|downreg\w*|neg|negative(ly)?|(inhib|repress|decreas|suppress|(in|de)activat|reduces|block|degrades|silenc"
-    r"|destabili[sz])\w*)\b|^-1?$"
+    r"\b(down|downreg\w*|neg|negative(ly)?|(inhib|repress|decreas|suppress|(in|de)activat|reduces|blocks|degrades|silenc"
+    r"|destabili[sz]es)\w*)\b|^-1?$"
 )
-_ACTS, _IS_ACTED_ON = (
-    re.compile("source|regulator|^tf|upstream|kinase"),
-    re.compile("target|regulated|downstream|substrate"),
-)
+_ACTS, _IS_ACTED_ON = "source|regulator|^tf|upstream|kinase", "target|regulated|downstream|substrate"
 _MARKS = str.maketrans({"\u2212": "-", "\u2013": "-", "→": "->", "⊣": "-|", "←": "<-"})
 _ARROW = re.compile(r"([<|]?)-+([>|]?)")
 _FI_FORWARD = re.compile(r"\b(activate|activation|inhibite?|inhibition|repression)\b|expression(?! by| regulated)")
@@ -76,9 +73,8 @@ def _columns(table: Table) -> tuple[Column, Column, Column | None, Column | None
     sign = max(others, key=lambda column: signed(column) + (column.key == "direction") * signed(column), default=None)
     sign = sign if sign and signed(sign) else None
     source, target, *rest = [*filter(None, ends), *(c for c in table.columns if c not in ends and c != sign)]
-    if not ends and (
-        _IS_ACTED_ON.search(source.key) or (_ACTS.search(target.key) and not _IS_ACTED_ON.search(target.key))
-    ):
+    passive = re.search(_IS_ACTED_ON, source.key) or (source.key == "gene" and re.search(_ACTS, target.key))
+    if not ends and passive and not re.search(_IS_ACTED_ON, target.key):
         source, target = target, source
     weights = [table.find(key) for key in WEIGHT_KEYS] if table.has_header else rest[:1]
     weight = next((column for column in weights if column and column.numeric), None)

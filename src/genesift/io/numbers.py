@@ -44,7 +44,7 @@ class Style(NamedTuple):
             cell = "-" + cell.strip("()-")
         if self.thousands and _grouped(cell, self.thousands):
             cell = cell.replace(self.thousands, "")
-        if "_" in cell or (self.decimal == "," and "." in cell):
+        if "_" in cell or (self.decimal == "," and "." in cell and "e" not in cell.lower()):
             raise ValueError(cell)
         return float(cell.replace(self.decimal, "."))
 

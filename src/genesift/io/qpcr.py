@@ -34,7 +34,7 @@ def _ct(table: Table, column: Column) -> tuple[Any, Any]:
     undetermined = np.array([bool(_UNDETERMINED.fullmatch(cell)) for cell in cells], dtype=bool)
     table.frame[column.place] = np.where(undetermined, "", cells)
     values = table.number(column)
-    undetermined |= (values <= 0) | (values >= 99) | np.isin(values, LAST_CYCLES)
+    undetermined |= (values <= 0) | (values >= 99)  # how some instruments write "none"
     return np.where(undetermined, np.nan, values), undetermined
 
 
@@ -83,10 +83,9 @@ def read_cts(source: Any, reference: str, annotations: list[str]) -> tuple[pd.Da
     _drop_unwanted_wells(table)
     ct, target = table.find(*CT_KEYS), table.find(*TARGET_KEYS)
     names = table.find("samplename", *SAMPLE_KEYS) or table.columns[0]
-    replicates = [column for column in table.columns if re.fullmatch(r"(ct|cq|cp)(rep)?\d", column.key) and target]
-    if (cts := replicates or list(filter(None, [ct]))) and not table.find(
-        key(reference)
-    ):  # a column per gene can include CP
+    replicates = [column for column in table.columns if re.fullmatch(r"(ct|cq|cp)(rep)?\d", column.key)]
+    cts = [ct] if ct else replicates * bool(target and table.find(*SAMPLE_KEYS))
+    if cts and not table.find(key(reference)):  # a column per gene can include CP
         target, names = table.need("the gene", *TARGET_KEYS), table.need("the sample", "samplename", *SAMPLE_KEYS)
         series = [(_one_spelling(table.text(names)), table.text(target), column) for column in cts]
     else:
@@ -124,6 +123,8 @@ def _wells(table: Table, series: list[Any]) -> pd.DataFrame:
     ]
     wells = pd.concat(parts, ignore_index=True)
     wells["gene"] = _one_spelling(wells["gene"])
+    if (last := wells["ct"].max()) in LAST_CYCLES:
+        wells.loc[wells["ct"] == last, ["ct", "undetermined"]] = np.nan, True
     if blank := (wells["sample"].ne("") & wells["gene"].ne("") & wells["ct"].isna() & ~wells["undetermined"]).sum():
         note(f"{counted(blank, 'well')} with an empty Ct left out.")
     wells = wells[wells["sample"].ne("") & wells["gene"].ne("") & (wells["ct"].notna() | wells["undetermined"])]

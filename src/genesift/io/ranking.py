@@ -57,7 +57,8 @@ def statistics(table: Table, chosen: Column | None = None, fix: str = "Keep the 
     for signed in [values for values in changes.values() if (values < 0).any()]:  # its mere size adds nothing
         effects[:] = [c for c in effects if not np.allclose(changes[c], np.abs(signed), 0.01, equal_nan=True)]
     for role in ("p", "adjusted") if effects else ():
-        found[role] = [c for c in found[role] if any(c in _nearest(found[role], effect) for effect in effects)]
+        nearest = [column for effect in effects for column in _nearest(found[role], effect)]
+        found[role] = [c for c in found[role] if role_of(c).strength == 2 or c in nearest]
     tests = sum("log" not in column.key for column in found["p"])
     # A shrunken fold change has the sign of the raw one, and no test of its own.
     if len(effects) > 1 and (tests > 1 or min(_agree(changes[effects[0]], changes[c]) for c in effects) < 0.98):
@@ -133,17 +134,16 @@ def _lone_score(table: Table, names: Names) -> Column:
 
 def _require_direction(table: Table, chosen: Column, values: dict[str, Array]) -> None:
     """A number that has nothing to do with the p-values is no score, and neither is a fold change without its sign."""
-    if (
-        "log2fc" not in values
-        and pd.DataFrame([abs(table.number(chosen)), values["pvalue"]]).T.corr("spearman")[0][1] > -0.2
-    ):
-        raise table.error(
-            f"its p-values have no direction, and column {chosen.name!r} does not follow them. Add a column of fold "
-            "changes, or name the score with --rank-by."
-        )
-    sides = [c for c in table.columns if not c.numeric and len(set(table.thinned.text(c))) == 2]
-    if sides and (values.get("log2fc", np.full(1, -1)) >= 0).all() and (values["pvalue"] > 0.5).any():
-        raise table.error(f"its fold changes have no sign. If {sides[0].name!r} gives it, write up and down there.")
+    if "log2fc" not in values:
+        score = table.number(chosen)
+        likeness = pd.DataFrame({"p": values["pvalue"], "size": abs(score), "score": score}).corr("spearman")["p"]
+        if likeness["size"] > -0.2 and abs(likeness["score"]) < 0.5:  # the second follows a one-sided p
+            raise table.error(
+                f"its p-values have no direction, and column {chosen.name!r} does not follow them. Add a column of "
+                "fold changes, or name the score with --rank-by."
+            )
+    elif (side := table.find("higherin", "upin", "upregulatedin", "enrichedin")) and not (values["log2fc"] < 0).any():
+        raise table.error(f"its fold changes have no sign. Write up and down in column {side.name!r}.")
 
 
 def _scored(table: Table, names: Names, rank_by: str | None, prefer_p: bool) -> dict[str, Array]:
@@ -213,6 +213,10 @@ def read_ranking(
     if where:
         table = table.take(select(table.as_text(), where, "row"))
     names = gene_names(table, known)
+    if not names.ids.any():
+        raise table.error("no row names a gene. Put gene ids in the first column.")
+    if (summary := no_genes(names.ids)).any():
+        table, names = table.take(~summary), names._replace(ids=names.ids[~summary], symbols=names.symbols[~summary])
     require_one_comparison(table, names.ids, "Choose one, as with --where '{}={}'")
     merged = names.kind in {"probe", "transcript"}
     frame = pd.DataFrame(
@@ -225,7 +229,7 @@ def read_ranking(
     for lacking, what in ((~scored, "score"), (scored & ~has_name, "gene name")):
         if lacking.any():
             note(f"{counted(lacking.sum(), 'row')} without a {what} dropped.")
-    frame = frame[scored & has_name & ~no_genes(names.ids)]
+    frame = frame[scored & has_name]
     if frame.empty:
         raise table.error("no row has both a gene and a score. Give two columns: gene, then a number.")
     frame = _one_row_each(frame.assign(**{name: _finite(frame[name]) for name in ("score", "log2fc") if name in frame}))

@@ -29,7 +29,8 @@ _NO_GENE = re.compile(
 )
 
 
-_SUMMARY = re.compile(r"(?<![a-z])(mean|average|avg|median)(?![a-z])|^(max|min)(imum)?$", re.I)
+_SUMMARY = re.compile(r"(?<![a-z])(mean|average|avg|median)(?![a-z]|.?\d)|^(max|min)(imum)?$", re.I)
+_VERDICT = re.compile(r"(is)?(deg?|sig|signif\w*|diff\w*expr\w*|changed?|regulation|direction)")
 _UNCHANGED = re.compile(r"0|no|false|ns|none|stable|normal|(un|in|no[nt]?)(sig.*|change.*|de|deg|diff.*|reg.*)|not")
 
 
@@ -180,7 +181,7 @@ def columns_for(table: Table, role: str) -> list[Column]:
         values = values[np.isfinite(values)]
         if role in {"p", "adjusted"} and "log" not in column.key and role_of(column).strength < 2:
             return len(values) > 0 and 0 <= values.min() <= values.max() <= 1
-        return len(values) > 0
+        return len(values) > 0 and (column.key != "ranking" or values.min() < 0)  # else these are places
 
     found = [column for column in table.columns if column.numeric and role_of(column).role == role and allows(column)]
     return sorted(found, key=lambda column: -role_of(column).strength)
@@ -203,14 +204,16 @@ def directions(table: Table) -> Array | None:
 
 
 def flagged(table: Table) -> Array | None:
-    """Which rows changed, where a column of verdicts says of some that they did not."""
+    """Which rows changed, where a column of verdicts says of others that they did not."""
     for column in table.columns:
-        labels = set(table.thinned.text(column)) - NO_NAME
-        changed = {label for label in labels if not _UNCHANGED.fullmatch(key(label))}
-        signed = changed == {"1", "-1"} or all(map(direction_of, changed))
-        titled = re.search(r"^(is)?deg?$|sig|regul|diff|change", column.key)
-        if 0 < len(changed) < len(labels) <= 4 and (signed or (titled and len(labels) == 2)):
-            return table.mapped(column, changed.__contains__, bool)
+        cells = [cell for cell in table.thinned.text(column) if cell not in NO_NAME]
+        changed = {label for label in set(cells) if not _UNCHANGED.fullmatch(key(label))}
+        signed = changed == {"1", "-1"} or set(map(direction_of, changed)) == {1, -1}
+        unfiltered = len(cells) >= 100 and 2 * sum(cell in changed for cell in cells) < len(cells)
+        if 0 < len(changed) < len(set(cells)) <= 4 and (_VERDICT.fullmatch(column.key) or (signed and unfiltered)):
+            keep = table.mapped(column, changed.__contains__, bool)
+            note(f"The list is the {keep.sum():,} of {len(keep):,} rows that column {column.name!r} marks as changed.")
+            return keep
     return None
 
 

@@ -35,8 +35,11 @@ def read_sheet(source: Any, columns: Collection[str]) -> pd.DataFrame:
     wanted = set(map(key, columns))
     with notes_into(None):
         table = read_table(source, SAMPLE_KEYS, name="the sample sheet", header=True)
-    down = set(map(key, table.sample(table.columns[0])))
-    if any(not table.find(*names) and down.intersection(names) for names in (wanted, SAMPLE_KEYS)):
+    down, repeats = (
+        set(map(key, table.sample(table.columns[0]))),
+        len({c.name for c in table.columns}) < len(table.columns),
+    )
+    if (not table.find(*wanted) and down & wanted) or (repeats and down.intersection(SAMPLE_KEYS)):
         note(f"{table.name}: samples are in columns, so the sheet was transposed.")
         titles, *rows = ([column.name, *table.text(column)] for column in table.columns)
         source = pd.DataFrame(rows, columns=titles, dtype=object)

@@ -13,7 +13,9 @@ from genesift.compute import Array
 from genesift.knowledge.dates import renamed, symbols_behind
 from genesift.model.expression import texts
 
-_DECORATED = re.compile(r"(ENS[A-Z]*[GTP]\d+|[NXY][MRP]_\d+)\.\d+|(\d+)[.,]0+|'?(\w[^*†]*?)(?:-mRNA|[*†]*)")
+_DECORATED = re.compile(
+    r"(ENS[A-Z]*[GTP]\d+|[NXY][MRP]_\d+)\.\d+|(\d+)[.,]0+|(?!.*(?:mi[rR]|let)-)'?(\w[^*†]*?)(?:-mRNA|[*†.]*)"
+)
 # RefSeq's and UniProt's, before a version, an isoform's number or the other proteins of a group.
 _ACCESSION = re.compile(r"([NXY][MRP]_\d+|[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:[-.;, ]|$)")
 _ALL_ENSEMBL = re.compile(r"(?:(?:ENS[A-Z]*\d+(?:\.\d+)?|LRG_\d+)\n)*+")
@@ -22,7 +24,7 @@ _SEVERAL = re.compile(r"\s*(?:///|\||;|,)\s*")
 
 
 def bare(name: str) -> str:
-    """An id without its version, a footnote's mark, NanoString's ending, or what a spreadsheet added."""
+    """An id without its version, a full stop, a footnote's mark, NanoString's ending, or what a spreadsheet added."""
     marked = "." in name or "," in name or name[:1] == "'" or name.endswith(("*", "†", "-mRNA"))
     found = _DECORATED.fullmatch(name) if marked else None
     return (found[1] or found[2] or found[3]) if found else name

@@ -88,7 +88,7 @@ def require_distinct_samples(values: Array, samples: Array, name: str) -> None:
     for start in range(3):  # a copy with a few cells changed still agrees in some of these draws
         codes = pd.factorize(texts(column.tobytes() for column in rows[start :: 3 + len(rows) // 12].T))[0]
         for later in np.flatnonzero(pd.Series(codes).duplicated()):
-            first, own = np.argmax(codes == codes[later]), rows[~np.isnan(rows[:, later])]
+            first, own = np.argmax(codes == codes[later]), rows[rows[:, later] > np.fmin.reduce(rows[:, later])]
             if len(np.unique(own[:, later])) > 20 and np.mean(own[:, later] == own[:, first]) > 0.9:
                 raise InputError(
                     f"{name}: {samples[later]} is a copy of {samples[first]}, in nearly every value or all. Put in the "

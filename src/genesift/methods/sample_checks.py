@@ -76,6 +76,8 @@ def _flag_labels(flags: Array, fit: Fit, question: Question, variable: Array) ->
     """With blocks and covariates taken out, which could otherwise pass for a group."""
     if len(question.levels) > MOST_LEVELS or (question.x is not None and len(set(question.x)) > MOST_LEVELS):
         return
+    if "rest" in map(str.casefold, question.levels):  # a mix of groups, some of which may well resemble the cases
+        return
     if question.adjusted:
         variable = _most_variable(fit.values, fit.design.columns(question.adjusted))
     places, subjects = question.places, fit.design.subjects

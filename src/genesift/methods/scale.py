@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from genesift.compute import Array
 from genesift.messages import InputError, counted, listing, note
@@ -35,8 +36,14 @@ def _is_relative(values: Array) -> bool:
     if len(values) <= 20 or (values < 0).any() or (values == np.round(values)).all():
         return False
     means, count = np.nanmean(values, axis=1), values.shape[1]
-    around_one = 0.85 < np.median(means) < 1.2 and np.mean((means > 0.5) & (means < 2)) > 0.8
-    return around_one or any(np.mean(np.isclose(means * count, total, rtol=0.002)) > 0.9 for total in (1, 100))
+    if any(np.mean(np.isclose(means * count, total, rtol=0.002)) > 0.9 for total in (1, 100)):
+        return True
+    if not 0.85 < np.median(means) < 1.2 or np.mean((means > 0.5) & (means < 2)) < 0.8:
+        return False
+    # Logs can lie around 1 too, but then all samples agree on which genes are high.
+    others = pd.DataFrame(count * means[:, None] - values).rank()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return pd.DataFrame(values).rank().corrwith(others).fillna(0).min() < 0.3
 
 
 def _guess(values: Array, totals: Array) -> Scale:

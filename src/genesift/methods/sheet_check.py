@@ -22,7 +22,13 @@ SCREENED_GENES, REFITTED_CELLS = 1000, 600_000
 BEYOND_CHANCE = 0.01
 FEWEST_FINDINGS = 3
 WORTH_A_HINT = 1.2  # times the findings
-_SUBJECT = re.compile(r"donor|patient|subject|individual|participant|mouse|animal|biosample|(\b|_)rat(\b|_)", re.I)
+# What a column is called, where its layout cannot tell a unit of replication from a factor of the experiment.
+_SUBJECT = re.compile(
+    r"donor|patient|subject|individual|participant|mouse|animal|biosample|cage|litter|clone|replicate|"
+    r"(\b|_)(rat|rep|(cell)?line|library)(.?(id|name))?$",
+    re.I,
+)
+_BATCH = re.compile(r"batch|plate|flow.?cell|(\b|_)(run|date)(\b|_)", re.I)
 _CONDITION = re.compile(r"condition|group|treatment", re.I)
 FEW_LEVELS = 4  # as a factor of the experiment has, and a column of subjects has not
 
@@ -103,7 +109,7 @@ class _Check:
             combined(column.codes, question.places),
             question if HIDDEN in self.question.design.terms else None,
         )
-        if sizes.max() == self.count or (not named and _renames(column, question)):
+        if sizes.max() == self.count or (not _is_unit(column) and _renames(column, question)):
             return None
         line = 0.0 if column.numbers is None or named else self.explained(_centred(column.numbers))
         if (
@@ -121,7 +127,7 @@ class _Check:
         if question.adjusting({column.name: levels}).confounded:
             # With one level in some group, it describes that group further, as a dose or a subtype does.
             per_group = np.bincount(question.places[firsts])
-            nested = question.x is not None or per_group[per_group > 0].min() > 1
+            nested = _is_unit(column) or question.x is not None or per_group[per_group > 0].min() > 1
             return _Suspect(column, "--subject", self.explained(levels, hiding)) if nested else None
         share, in_one_group = self.explained(levels), np.bincount(column.codes[firsts]) == 1
         if len(sizes) >= FEW_LEVELS and line > 0.6 * share * (len(sizes) - 1):
@@ -134,14 +140,22 @@ class _Check:
     def with_column(self, suspect: _Suspect) -> int | None:
         column = suspect.column
         if suspect.option == "--subject":
-            return self.findings(*arranged(self.declared, column))
+            return self.findings(*arranged(self.declared.adjusting({}, column.name), column))
         term = indicators(column.codes) if suspect.option == "--block" else _centred(column.numbers)
         return self.findings(self.question.adjusting({column.name: term}))
 
 
+def _is_unit(column: Column) -> bool:
+    return bool(_SUBJECT.search(column.name) or _BATCH.search(column.name))
+
+
+def _follows(codes: Array, finer: Array) -> bool:
+    return combined(codes, finer).max() == combined(finer).max()
+
+
 def _renames(column: Column, question: Question) -> bool:
     """Whether it only spells the groups another way. Labels of a number are few, or in its order; subjects are not."""
-    if combined(column.codes, question.places).max() + 1 > len(set(question.places)):
+    if not _follows(column.codes, question.places):
         return False
     if question.x is None or len(column.levels) <= FEW_LEVELS:
         return True
@@ -202,7 +216,7 @@ def _is_crossing(suspect: _Suspect, others: Sequence[_Suspect], columns: Sequenc
     """
     own, shares = suspect.column, {other.column.name: other.share for other in others if other.option == "--block"}
     cells = combined(own.codes, question.places).max()
-    return not _SUBJECT.search(own.name) and any(
+    return not _is_unit(own) and any(
         _CONDITION.search(own.name)
         or shares.get(other.name, 0) > 1.5 * suspect.share
         or (other.name in question.columns and len(other.levels) < FEW_LEVELS and not _SUBJECT.search(other.name))
@@ -215,11 +229,25 @@ def _is_crossing(suspect: _Suspect, others: Sequence[_Suspect], columns: Sequenc
 
 
 def _warn_of_twins(columns: Sequence[Column], question: Question) -> None:
-    """No data can tell the groups from a subject or batch that is one of them."""
+    """No data can tell the groups from subjects or batches that hold whole groups."""
     for column in columns if question.x is None else ():
-        same = combined(column.codes, question.places).max() == column.codes.max() == combined(question.places).max()
-        if same and (_SUBJECT.search(column.name) or "batch" in column.name.lower()):
-            warn(f"Each group is one {column.name!r}, so every finding may be a difference between those alone.")
+        twin = _is_unit(column) and _follows(column.codes, question.places)
+        if twin and question.adjusting({column.name: indicators(column.codes)}).confounded:
+            warn(f"Each group is one {column.name!r}, so the findings may be differences between those alone.")
+
+
+def _suspects(check: _Check, columns: Sequence[Column]) -> list[_Suspect]:
+    """Unused columns that explain the residuals, and blocks of subjects that have several samples in a group."""
+    question = check.question
+    own = [column.codes for column in columns if column.name in question.about and question.x is None]
+    unused = [column for column in columns if column.name not in question.columns]
+    _warn_of_twins(unused, question)
+    # Against the rest, a column can sort the levels that were joined.
+    unused = [column for column in unused if _is_unit(column) or not any(_follows(column.codes, o) for o in own)]
+    blocks = [c for c in columns if c.name in question.adjusted and _SUBJECT.search(c.name)]
+    blocks = [c for c in blocks if question.design.terms[c.name].shape[1] > 1 and question.design.subjects is None]
+    found = [suspect for suspect in map(check.suspect, [*unused, *blocks]) if suspect and suspect.share]
+    return [s for s in found if s.option != "--subject" or not _is_crossing(s, found, columns, question)]
 
 
 def check_sheet(fit: Fit, question: Question, columns: Sequence[Column], *, summable: bool = False) -> None:
@@ -238,11 +266,8 @@ def check_sheet(fit: Fit, question: Question, columns: Sequence[Column], *, summ
     for column in columns:
         if column.numbers is not None and column.name in question.adjusted:
             _check_numbers(check, column)
-    _warn_of_twins(unused := [column for column in columns if column.name not in question.columns], question)
-    suspects = [s for s in map(check.suspect, unused) if s and s.share]
-    suspects = [s for s in suspects if s.option != "--subject" or not _is_crossing(s, suspects, columns, question)]
     seen, hints = set(), []
-    for suspect in sorted(suspects, key=lambda s: (s.option != "--subject", -s.share)):
+    for suspect in sorted(_suspects(check, columns), key=lambda s: (s.option != "--subject", -s.share)):
         column, name = suspect.column, suspect.column.name
         partition = np.unique(column.codes, return_index=True)[1][column.codes].tobytes()
         if partition in seen and suspect.option != "--covariate":
@@ -254,12 +279,12 @@ def check_sheet(fit: Fit, question: Question, columns: Sequence[Column], *, summ
             if nested
             else f"Column {name!r} is not in the model, but it explains much noise and is uneven over the groups."
         )
-        fix = f"Give {_given(suspect.option, column)}"
+        fix = f"Give {_given(suspect.option, column)}" + " in place of its block" * (name in question.adjusted)
         fix += f" (or add up lanes or cells with {_given('--sum-by', column)})." if nested and summable else "."
-        cause += f" Allowing for it leaves {after or 0:,} of about {check.now:,} findings."
+        cause += f" Allowing for it leaves {after or 0:,} of about {check.now:,} findings." * bool(check.now)
         if check.now >= FEWEST_FINDINGS and (after or 0) < check.now / 2 and (after is not None or nested):
             raise _stop(column, cause, fix)
-        if after is None:
+        if after is None or ("" in column.levels and check.gains(after)):  # with gaps, the option cannot be given
             continue
         if check.gains(after):
             gain = f"there would be about {after:,} findings, in place of about {check.now:,}"

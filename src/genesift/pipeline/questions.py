@@ -114,7 +114,9 @@ def _coded(sheet: pd.DataFrame, variable: Variable, factors: set[str]) -> _Coded
         numbers = np.nan if column.numbers is None else FUNCTIONS.get(variable.transform, np.array)(column.numbers)
     if column.numbers is None:
         what = f"--covariate {variable}" if variable.transform == "number" else variable
-        unfit = listing([level for level in column.levels if not is_number(level)] or column.levels, 3)
+        unfit = listing(
+            [level for level in column.levels if not is_number(level) or "inf" in level.lower()] or column.levels, 3
+        )
         raise sheet_error(sheet, f"{what} must hold numbers, not {unfit}. For a factor, use --block.")
     if not np.isfinite(numbers).all():
         unfit = listing(dict.fromkeys(column.levels[column.codes[~np.isfinite(numbers)]]), 3)

@@ -65,13 +65,13 @@ class QpcrOptions(Given, SheetOptions, Asked, Adjustments, IdOptions, group="qPC
 
 def _plain_contrast(sheet: "pd.DataFrame") -> str:
     """The comparison, where one column has just two levels and one of them is plainly the control."""
-    from genesift.io.levels import BASELINE, read_column
+    from genesift.io.levels import is_baseline, read_column
 
     columns = [column for name in sheet if len((column := read_column(sheet, name)).levels) == 2]
     found = [
-        ":".join([column.name, *sorted(column.levels, key=lambda level: bool(BASELINE.fullmatch(level)))])
+        ":".join([column.name, *sorted(column.levels, key=is_baseline)])
         for column in columns
-        if all(column.levels) and sum(bool(BASELINE.fullmatch(level)) for level in column.levels) == 1
+        if all(column.levels) and sum(map(is_baseline, column.levels)) == 1
     ]
     if len(found) != 1:
         raise InputError(
