@@ -7,16 +7,15 @@ import pandas as pd
 from scipy.special import log_ndtr
 
 from genesift.compute import CELLS_AT_ONCE, Array, slices, spread
-from genesift.messages import InputError, UnsuitableError, counted, listing, note
+from genesift.messages import InputError, counted, listing, note
 from genesift.methods.dedc.best_sets import Membership, best_sets, rank_sets, set_columns
-from genesift.methods.dedc.groups import NO_SURFACE, Groups, effective_sizes, require_correlatable
+from genesift.methods.dedc.groups import NO_SURFACE, Groups, effective_sizes, require_correlatable, require_genes
 from genesift.methods.dedc.nulls import permutation_pvalues
 from genesift.methods.dedc.thresholds import INDEX_MASK, best_tables, fisher_difference
 from genesift.model import Fit, Genes, GeneSets, Outcome, Question
 from genesift.model.expression import positions
 from genesift.stats.pvalues import ALPHA, adjust, best_first, from_log, in_tier, tiers
 
-MIN_GENES = 12  # four cells that each expect three
 SHOWN_GENES = 10
 SHOWN_PARTNERS = 25
 FALLBACK_GENES = 100
@@ -34,10 +33,7 @@ def _usable(fit: Fit, question: Question, most: int | None, show: Sequence[str])
     ):
         if dropped:
             note(f"Co-expression: {counted(dropped, 'gene')} {why} dropped.")
-    if len(rows) < MIN_GENES:
-        raise UnsuitableError(
-            f"Co-expression needs at least {MIN_GENES} genes that vary in both groups; there are {len(rows)}."
-        )
+    require_genes(len(rows))
     if most and len(rows) > most:
         variance = np.concatenate([fit.values[rows[piece]].var(axis=1) for piece in slices(len(rows), at_once)])
         rows = np.sort(rows[np.lexsort((-variance, ~np.isin(fit.genes.labels[rows], show)))[:most]])

@@ -10,9 +10,11 @@ from genesift.jit import vector_kernel
 from genesift.messages import UnsuitableError, counted, warn
 from genesift.methods.dedc.thresholds import best_tables, packed_changes
 from genesift.model import Question
+from genesift.model.design import basis
 from genesift.stats.linear import estimate
 
 MIN_GROUP, SMALL_GROUP = 4, 10
+MIN_GENES = 12  # four cells that each expect three
 NO_SURFACE = np.empty(0)
 CONSTANT = 1e-18  # a sum of squares up to which a gene does not vary
 
@@ -27,8 +29,7 @@ def nuisance(question: Question, group: Array) -> Array:
         return np.full((group.sum(), 1), group.sum() ** -0.5)
     stacked = question.design.columns(question.adjusted)[group]
     stacked = stacked[:, np.count_nonzero(stacked, axis=0) >= 2]
-    basis, strengths, _ = np.linalg.svd(stacked / np.maximum(np.abs(stacked).max(axis=0), 1e-300), full_matrices=False)
-    return basis[:, strengths > 1e-9]
+    return basis(stacked / np.maximum(np.abs(stacked).max(axis=0), 1e-300))
 
 
 def effective_sizes(question: Question) -> list[int]:
@@ -50,6 +51,13 @@ def require_correlatable(question: Question) -> None:
     if min(sizes) < SMALL_GROUP:
         warn(f"With {min(sizes)} samples in a group, correlations are very noisy; co-expression needs about 30.")
     question.require_estimable()
+
+
+def require_genes(count: int) -> None:
+    if count < MIN_GENES:
+        raise UnsuitableError(
+            f"Co-expression needs at least {MIN_GENES} genes that vary in both groups; there are {count}."
+        )
 
 
 @vector_kernel

@@ -3,14 +3,13 @@
 import numpy as np
 
 from genesift.compute import Array, generator, slices, spread
-from genesift.messages import UnsuitableError, counted, note
-from genesift.methods.dedc.groups import nuisance, require_correlatable
+from genesift.messages import counted, note
+from genesift.methods.dedc.groups import nuisance, require_correlatable, require_genes
 from genesift.methods.rewiring.modules import modules
 from genesift.methods.rewiring.profiles import GENES_PER_PIECE, common_patterns, profiles
 from genesift.model import Fit, GeneSets, Outcome, Question
 from genesift.stats.pvalues import ALPHA, adjust, best_first
 
-MIN_GENES = 12
 PATTERNS = 64
 SHARPNESS = 0.3  # near 0 a gene's evidence is its mean z squared over the patterns; at 0.5 nearly its largest
 SHUFFLES = (50, 400)  # the fewest and the most
@@ -80,10 +79,7 @@ def rewiring(fit: Fit, question: Question, sets: GeneSets | None = None, seed: i
     scores, rows = profiles(fit.values, fit.counts, groups, removed, seed)
     if dropped := len(genes) - len(rows):
         note(f"Rewiring: {counted(dropped, 'gene')} left out for missing values, or as too low or constant in a group.")
-    if len(rows) < MIN_GENES:
-        raise UnsuitableError(
-            f"Co-expression needs at least {MIN_GENES} genes that vary in both groups; there are {len(rows)}."
-        )
+    require_genes(len(rows))
     genes, cases = genes.take(rows), len(groups[0]) - removed[0].shape[1]
     z, pvalue, overall = _tested(scores, cases, seed)
     # Genes share their noise, so none passes unless all together do.
