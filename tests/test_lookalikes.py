@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 
 import genesift
 from benchmarks import simulated
@@ -10,7 +11,7 @@ from genesift import InputError
 from genesift.io.gene_list import read_gene_list
 from genesift.io.network import read_networks
 from genesift.io.ranking import read_ranking
-from genesift.io.sheet import short_names
+from genesift.io.sheet import read_sheet, short_names
 from tests.helpers import said, written
 
 GENES, P = simulated.genes(120), np.geomspace(1e-6, 0.9, 120)
@@ -186,3 +187,13 @@ def test_who_inhibits_whom(columns):
 def test_numbered_kinds_of_arrow_are_no_signs():
     with pytest.raises(InputError, match="codes, not signs"):
         read_networks([pd.DataFrame({"source": ["A", "B"], "target": "C", "effect": [1, 2]})], 0)
+
+
+def test_cells_merged_down_a_column_count_in_each_row(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "samples.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cells, text in {"B2:B3": "sample", "C2:C3": "condition", "C4:C6": "control", "C7:C9": "treated"}.items():
+            sheet.merge_range(cells, text)
+        sheet.write_column("B4", list("abcdef"))
+    found = read_sheet(tmp_path / "samples.xlsx", ["condition"])
+    assert found.to_dict("list") == {"sample": list("abcdef"), "condition": ["control"] * 3 + ["treated"] * 3}

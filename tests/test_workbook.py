@@ -30,7 +30,7 @@ def test_gaps_stay_empty_and_a_cut_is_told(tmp_path):
 def test_text_stays_text_in_a_sheet(tmp_path):
     cells = ["=1+1", "SEPT2", "007", "100%", "%s", "a_x0041_b", "\x07bell", "肝臓"]
     write_workbook(path := tmp_path / "book.xlsx", {"genes": pd.DataFrame({"=gene": cells, "n": range(8)})})
-    rows = CalamineWorkbook.from_path(path).get_sheet_by_name("genes").to_python()
+    rows = CalamineWorkbook.from_path(path).get_sheet_by_name("genes", load_merged_cells=False).to_python()
     assert rows == [["=gene", "n"], *map(list, zip(cells, range(8)))]
 
 

@@ -59,7 +59,8 @@ def has_level(sheet: pd.DataFrame, column: pd.Series, level: str) -> Array:
     same = loose if not same.any() and loose.sum() == 1 else same
     if not same.any():
         levels = listing(filter(None, labels), 12)
-        raise sheet_error(sheet, f"no sample has the level {level!r} in column {column.name!r}. Choose from: {levels}.")
+        advice = f"Choose from: {levels}." if levels else "It is empty for these samples."
+        raise sheet_error(sheet, f"no sample has the level {level!r} in column {column.name!r}. {advice}")
     if same.sum() > 1:
         note(f"In column {column.name!r}, {listing(sorted(map(repr, labels[same])))} were taken as one level.")
     return same[codes]
