@@ -197,3 +197,8 @@ def test_cells_merged_down_a_column_count_in_each_row(tmp_path):
         sheet.write_column("B4", list("abcdef"))
     found = read_sheet(tmp_path / "samples.xlsx", ["condition"])
     assert found.to_dict("list") == {"sample": list("abcdef"), "condition": ["control"] * 3 + ["treated"] * 3}
+
+
+def test_a_table_without_any_set_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"pairs\.txt: no set with genes"):
+        genesift.gsea(simulated.ranking(200), sets=written(tmp_path / "pairs.txt", "set\tgene\n\tg0\n\tg1\n"))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import genesift
@@ -346,7 +346,7 @@ def uses():
 
 
 @pytest.mark.parametrize("kind", ["ranking", "matrix", "logs", "sheet", "sets", "list", "network", "targets", "cts"])
-@settings(max_examples=120)
+@settings(max_examples=120, phases=[Phase.generate])  # shrinking a failure takes minutes
 @given(edits=EDITS)
 def test_no_damage_gives_a_traceback(tmp_path, uses, kind, edits):
     content, use = uses[kind][0].encode(), uses[kind][1]

@@ -83,6 +83,9 @@ def read_sets(
         raise InputError(
             f"{opened[0][0].path}: this names sets but no genes. Add their annotations with a further --sets."
         )
+    for (text, _), sets in zip([pair for pair in opened if pair[1] not in helpers], collections):
+        if not len(sets):
+            raise InputError(f"{getattr(text, 'path', '--sets')}: no set with genes was found. Check the separators.")
     if sum(map(len, collections)) > MAX_SETS:
         raise InputError(f"--sets: over the limit of {MAX_SETS:,} sets. Use fewer.")
     return collections
