@@ -156,7 +156,7 @@ def test_rank_by_overrides(tmp_path):
         ("gene,score\na,1.5\nb,2,5\nc,3.5\nd,4.5\n", "more cells than the header"),
         ('gene,score\n"a,1\nb,2\n"c,3\nd,4\ne,5\nf,6\n', "quotation mark"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "text"),
-        (gzip.compress(b"a\t1\n" * 999)[:-20], "cut short"),
+        (gzip.compress(b"a\t1\n" * 999, mtime=0)[:-20], "cut short"),
     ],
 )
 def test_unusable_rankings_name_their_file_and_cause(tmp_path, text, cause):
